@@ -1,0 +1,73 @@
+// Package adapters is the contract between ruletrial and a model: a request to
+// answer or to judge goes in, and a validated reply or an [*Error] comes out.
+// Each sub-package is one backend.
+package adapters
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Backend is a model that can answer a case and judge two answers.
+//
+// A call makes one attempt and never retries, because the caller counts and paces
+// what is paid for. It returns promptly once ctx ends. Every error is an [*Error].
+// Calls may run concurrently.
+type Backend interface {
+	Generate(ctx context.Context, req GenerateRequest) (Answer, error)
+	Judge(ctx context.Context, req JudgeRequest) (Judgment, error)
+}
+
+// GenerateRequest asks for an answer under one revision's instructions.
+type GenerateRequest struct {
+	// Instruction is empty on the side where the instructions do not exist.
+	Instruction string `json:"instruction"`
+	Input       string `json:"input"`
+	Context     string `json:"context"`
+}
+
+// JudgeRequest asks which of two answers meets the criteria better. It holds
+// nothing that says which revision gave which.
+type JudgeRequest struct {
+	Input    string `json:"input"`
+	Context  string `json:"context"`
+	Criteria string `json:"criteria"`
+	A        string `json:"a"`
+	B        string `json:"b"`
+}
+
+// Answer is a complete, non-blank reply with no thinking text in it.
+type Answer struct {
+	Text string `json:"text"`
+	// Metadata is a JSON object, or empty. Its "usage" member, if any, is a [Usage].
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+}
+
+// Winner is a judge's choice.
+type Winner string
+
+// The choices that a judge has.
+const (
+	WinnerA       Winner = "a"
+	WinnerB       Winner = "b"
+	WinnerTie     Winner = "tie"
+	WinnerAbstain Winner = "abstain"
+)
+
+// Judgment is a valid choice with a non-blank reason.
+type Judgment struct {
+	Winner Winner `json:"winner"`
+	Reason string `json:"reason"`
+	// Metadata is as in [Answer].
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+}
+
+// Usage counts the tokens of a call.
+type Usage struct {
+	// InputTokens includes CachedTokens.
+	InputTokens int `json:"input_tokens"`
+	// CachedTokens were read from the provider's prompt cache.
+	CachedTokens int `json:"cached_tokens"`
+	// OutputTokens includes reasoning.
+	OutputTokens int `json:"output_tokens"`
+}

@@ -1,0 +1,69 @@
+// Package plan is the half of the gate that needs no model: two revisions go in,
+// and the changed targets come out, each with the cases that it is tried on.
+package plan
+
+import (
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/suite"
+)
+
+// CasesFrom names the revision whose settings and cases set the bar.
+type CasesFrom string
+
+// The revisions that can set the bar.
+const (
+	FromBase CasesFrom = "base"
+	FromHead CasesFrom = "head"
+)
+
+// Options narrow a plan and say how far the head is trusted.
+type Options struct {
+	CasesFrom CasesFrom
+	// Fork keeps the cases that the head adds from running under FromBase.
+	Fork bool
+	// Paths are files, directories or globs from the root. If there are any, only
+	// targets whose path or changed files match one are planned.
+	Paths []string
+}
+
+// Plan is what there is to try, in an order that depends on the revisions alone.
+type Plan struct {
+	Targets  []Target
+	Skipped  []instructions.Skipped
+	Findings []finding.Finding
+}
+
+// Sides is a text on both revisions.
+type Sides struct{ Old, New instructions.Text }
+
+// Target is instructions that changed for an agent.
+type Target struct {
+	Path string
+	// OldPath is set for a renamed target.
+	OldPath      string
+	Status       instructions.Status
+	ChangedFiles []string
+	Text         Sides
+	// Views are texts that some cases get in place of Text: the list of skills for
+	// trigger cases, or one section of a skill. Each is keyed by a short name.
+	Views map[string]Sides
+	// Cases has the base's cases first. Ids are unique. It is empty where there are none.
+	Cases []Case
+	// CasesPath is the file in which a person would add cases for this target.
+	CasesPath string
+	// Edited and Removed are ids of cases that the head changes and that run as the base has them.
+	Edited, Removed []string
+}
+
+// TriggerView is the view of cases that test whether a skill gets picked.
+const TriggerView = "triggers"
+
+// Case is a case as it will run.
+type Case struct {
+	suite.Case
+	// Added is true when the base does not have the case.
+	Added bool
+	// View is a key of the target's Views, or "".
+	View string
+}
