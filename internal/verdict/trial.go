@@ -1,0 +1,97 @@
+package verdict
+
+// Outcome is the side that a trial or a case favours.
+type Outcome string
+
+// The outcomes. Old is a loss for the change, and New a win.
+const (
+	Old      Outcome = "old"
+	New      Outcome = "new"
+	Tie      Outcome = "tie"
+	Abstain  Outcome = "abstain"
+	Unstable Outcome = "unstable"
+)
+
+// Agree returns the outcome of the two judgments of one pair of answers.
+func Agree(first, second Outcome) Outcome {
+	switch {
+	case first == Abstain || second == Abstain:
+		return Abstain
+	case first != second:
+		return Unstable
+	default:
+		return first
+	}
+}
+
+// Failure is why a trial has no outcome.
+type Failure uint8
+
+// The failures.
+const (
+	NoFailure Failure = iota
+	// CallFailed is any failure but the two below.
+	CallFailed
+	// OldDeclined means that the model kept refusing or truncating under the old text.
+	OldDeclined
+	// NewDeclined means that it did so under the new text alone.
+	NewDeclined
+)
+
+// Trial is what the rules need to know of one trial.
+type Trial struct {
+	Outcome Outcome
+	Failure Failure
+	// Judged is true when the judge was asked.
+	Judged bool
+	// Pair identifies the two answers of a judged trial, whichever side gave which.
+	// It is unordered so that passing over a repeat favours neither side.
+	Pair uint64
+	// NewFails and BothFail say whether some check fails on the new answer, and on both.
+	NewFails, BothFail bool
+}
+
+// Case is the trials of one case so far, in the order of their numbers.
+type Case struct {
+	// Added is true for a case that the change itself brings.
+	Added  bool
+	Trials []Trial
+}
+
+// Tally counts the outcomes of some trials.
+type Tally struct {
+	Losses int `json:"losses"`
+	Wins   int `json:"wins"`
+	// Others are ties, abstentions and unstable trials.
+	Others int `json:"others"`
+}
+
+// Add counts one outcome.
+func (t *Tally) Add(o Outcome) {
+	switch o {
+	case Old:
+		t.Losses++
+	case New:
+		t.Wins++
+	default:
+		t.Others++
+	}
+}
+
+// Total is the number of trials counted.
+func (t Tally) Total() int { return t.Losses + t.Wins + t.Others }
+
+func (t Tally) plus(u Tally) Tally {
+	return Tally{t.Losses + u.Losses, t.Wins + u.Wins, t.Others + u.Others}
+}
+
+// IsCopy reports whether the judge has already seen t's pair of answers in one of
+// the earlier trials. A copy is no new evidence: a chance loss would confirm itself.
+func (t Trial) IsCopy(earlier []Trial) bool {
+	for _, e := range earlier {
+		if t.Judged && e.Judged && e.Pair == t.Pair {
+			return true
+		}
+	}
+	return false
+}

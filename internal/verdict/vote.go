@@ -1,0 +1,89 @@
+package verdict
+
+import "math"
+
+// Improvement is a claim about cases, so the case is the unit. Each votes for the side
+// that won more of its first VoteTrials trials, and a margin of two or more counts
+// double. Every case has the same number of trials in the vote, because rerunning
+// only the losers would favour the new text.
+
+// votes counts cases by their side and weight.
+type votes struct{ single, double Tally }
+
+func (c *confirmation) votes(trials int) (v votes) {
+	for _, rec := range c.records {
+		if len(rec.done) < trials {
+			continue
+		}
+		var t Tally
+		for _, trial := range rec.done[:trials] {
+			t.Add(trial.Outcome)
+		}
+		switch margin := t.Wins - t.Losses; {
+		case margin >= 2:
+			v.double.Wins++
+		case margin == 1:
+			v.single.Wins++
+		case margin == -1:
+			v.single.Losses++
+		case margin <= -2:
+			v.double.Losses++
+		}
+	}
+	return v
+}
+
+// chance is the exact probability of a vote at least this good if every case were as
+// likely to vote the other way: a sign-flip test.
+func (v votes) chance() float64 {
+	singles, doubles := v.single.Total(), v.double.Total()
+	atLeast := make([]float64, singles+2)
+	for k := singles; k >= 0; k-- {
+		atLeast[k] = atLeast[k+1] + heads(singles, k)
+	}
+	score, p := v.single.Wins+2*v.double.Wins, 0.0
+	for k := range doubles + 1 {
+		p += heads(doubles, k) * atLeast[min(max(score-2*k, 0), singles+1)]
+	}
+	return p
+}
+
+// heads is the probability of exactly k heads in n tosses of a fair coin.
+func heads(n, k int) float64 {
+	logFactorial := func(n int) float64 {
+		v, _ := math.Lgamma(float64(n + 1))
+		return v
+	}
+	return math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) - float64(n)*math.Ln2)
+}
+
+// CasesToImprove is the fewest cases with which the rule can find an improvement.
+func (r Rule) CasesToImprove() int {
+	if r.Policy != Confirm {
+		return r.MinWins
+	}
+	return max(r.MinWins, int(math.Ceil(math.Log2(r.limit()))))
+}
+
+// promising says whether the first round is worth a vote. Passing a vote over can
+// only lower the chance of a false improvement.
+func (c *confirmation) promising() bool {
+	v := c.votes(c.Repeats)
+	lead := v.single.plus(v.double)
+	return len(c.records) >= c.CasesToImprove() && lead.Wins >= c.CasesToImprove()-1 && v.chance() <= 0.25
+}
+
+func (c *confirmation) voteRound() []Request {
+	if c.anyFailed() || c.anyFailsChecks() || c.standing(Repeating) > 0 || !c.promising() {
+		return nil
+	}
+	return c.requests(func(_ int, rec record) int { return c.VoteTrials - len(rec.done) })
+}
+
+func (c *confirmation) improved() bool {
+	if !c.promising() {
+		return false
+	}
+	v := c.votes(c.VoteTrials)
+	return v.single.Wins+v.double.Wins >= c.MinWins && v.chance() <= 1/c.limit()
+}
