@@ -1,0 +1,91 @@
+package chat
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/adapters"
+)
+
+const statusOverloaded = 529
+
+// Rejection is a provider's error. Its text may hold a key, so it is only searched
+// for known phrases and never shown.
+type Rejection struct {
+	Status int
+	Text   string
+	// Sent lists the request's optional fields, to tell which one was not accepted.
+	Sent []Field
+}
+
+// Field is a part of a request that a setting controls.
+type Field struct {
+	// Names are what a provider calls it in an error, in lower case.
+	Names []string
+	// Remedy names the flag to change.
+	Remedy string
+}
+
+// Mentions reports whether text holds any of the lower-case phrases, in any letter case.
+func Mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// Fault says what the rejection means for the run.
+func (r Rejection) Fault() *adapters.Error {
+	switch status := r.Status; {
+	// These are codes. The bare word "quota" is also used for limits that pass in a minute.
+	case status == http.StatusPaymentRequired,
+		Mentions(r.Text, "insufficient_quota", "enforced_spend_limit_reached", "billing_hard_limit_reached", "usage_limit_reached"):
+		return r.noCredit()
+	case status == http.StatusTooManyRequests, status == statusOverloaded:
+		return r.fault(adapters.Throttled, "the provider is limiting requests", "lower --concurrency, or try again later")
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
+		return r.fault(adapters.Transient, "the provider had an error", "try again later")
+	case status < 400:
+		return r.fault(adapters.Fatal, "the endpoint redirects, and a key is never sent on", "set the base URL to the final address")
+	case status == http.StatusUnauthorized:
+		return r.badKey()
+	}
+	return r.clientFault()
+}
+
+// clientFault goes by the text, since providers use 400, 403 and 404 for the same causes.
+func (r Rejection) clientFault() *adapters.Error {
+	switch {
+	case Mentions(r.Text, "content_filter", "content_policy", "invalid_prompt", "was flagged"):
+		return Refused(adapters.Usage{})
+	case Mentions(r.Text, "credit balance", "usage limit", "spend limit"):
+		return r.noCredit()
+	case r.Status == http.StatusForbidden, Mentions(r.Text, "api key", "api_key"):
+		return r.badKey()
+	case r.Status == http.StatusRequestEntityTooLarge,
+		Mentions(r.Text, "context_length", "context length", "context size", "context window", "prompt is too long", "input token count"):
+		return r.fault(adapters.Failed, "the request is too long for the model", "shorten the instructions or the case, or use a model with a larger context")
+	}
+	for _, field := range r.Sent {
+		if Mentions(r.Text, field.Names...) {
+			return r.fault(adapters.Fatal, "the provider does not accept the request's "+field.Names[0], field.Remedy)
+		}
+	}
+	if r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed ||
+		Mentions(r.Text, "model_not_found", "invalid model", "unknown model", "not a valid model", "model not found", "model not exist") {
+		return r.fault(adapters.Fatal, "the endpoint does not know this model or this path", "check the model's name, and the base URL")
+	}
+	return r.fault(adapters.Failed, "the provider rejected the request", "check the model's name and its settings")
+}
+
+func (r Rejection) noCredit() *adapters.Error {
+	return r.fault(adapters.Fatal, "the account has no credit left, or has reached its limit", "add credit or raise the limit with the provider")
+}
+
+func (r Rejection) badKey() *adapters.Error {
+	return r.fault(adapters.Fatal, "the provider did not accept the key or login", "check that it is current, belongs to this endpoint and may use this model")
+}
+
+func (r Rejection) fault(fault adapters.Fault, message, remedy string) *adapters.Error {
+	return &adapters.Error{Code: fmt.Sprintf("http_%d", r.Status), Fault: fault, Message: message, Remedy: remedy}
+}

@@ -1,0 +1,99 @@
+// Package httpapi posts one JSON request to a provider, and gives back the body of
+// a successful reply or an [*adapters.Error].
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/adapters/internal/chat"
+)
+
+// idleConnections is above any sensible concurrency, so that no call pays for a new handshake.
+const idleConnections = 256
+
+// Client posts to one URL. It is safe for concurrent use.
+type Client struct {
+	url    string
+	header http.Header
+	// A bare transport follows no redirect, which would carry the key elsewhere.
+	transport *http.Transport
+	reached   atomic.Bool
+}
+
+// New returns a client that sends header with every request.
+func New(url string, header http.Header) *Client {
+	header.Set("Content-Type", "application/json")
+	header.Set("Accept", "application/json")
+	header.Set("User-Agent", "ruletrial")
+	return &Client{url: url, header: header, transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		ForceAttemptHTTP2:   true,
+		TLSHandshakeTimeout: 30 * time.Second,
+		IdleConnTimeout:     90 * time.Second,
+		MaxIdleConnsPerHost: idleConnections,
+	}}
+}
+
+// Post makes one attempt. The function sent is called only to explain a rejection.
+func (c *Client) Post(ctx context.Context, body []byte, sent func() []chat.Field) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
+	if err != nil {
+		return nil, c.broken(ctx, err)
+	}
+	req.Header = c.header.Clone()
+	resp, err := c.transport.RoundTrip(req)
+	if err != nil {
+		return nil, c.broken(ctx, err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	c.reached.Store(true)
+	data, err := io.ReadAll(io.LimitReader(resp.Body, chat.MaxReply+1))
+	switch {
+	case resp.StatusCode >= 300:
+		return nil, advised(chat.Rejection{Status: resp.StatusCode, Text: string(data), Sent: sent()}.Fault(), resp.Header)
+	case err != nil:
+		return nil, c.broken(ctx, err)
+	case len(data) > chat.MaxReply:
+		return nil, chat.TooLarge()
+	}
+	return data, nil
+}
+
+// broken classifies a failure below HTTP. The error's own text is left out, because
+// it can quote what the server sent.
+func (c *Client) broken(ctx context.Context, err error) *adapters.Error {
+	if ctx.Err() != nil {
+		return chat.Stopped(ctx)
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case untrusted || notTLS:
+		return &adapters.Error{Code: "tls_failed", Fault: adapters.Fatal, Message: c.url + " has no certificate that this machine trusts",
+			Remedy: "check the base URL; for a private authority, set SSL_CERT_FILE"}
+	// A server that has answered before may be restarting. One that never did is a wrong address.
+	case !c.reached.Load() && nobodyThere(err):
+		return &adapters.Error{Code: "connection_failed", Fault: adapters.Fatal, Message: "cannot connect to " + c.url,
+			Remedy: "check the base URL, and that the server is running"}
+	}
+	return &adapters.Error{Code: "connection_failed", Fault: adapters.Transient, Message: "the connection to " + c.url + " broke",
+		Remedy: "check the network, and try again"}
+}
+
+func nobodyThere(err error) bool {
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return dns.IsNotFound
+	}
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial" && !op.Timeout() && !chat.Mentions(op.Error(), "reset")
+}

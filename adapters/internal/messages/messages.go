@@ -1,0 +1,45 @@
+// Package messages reads a reply of Anthropic's Messages API, which reaches us both
+// directly and inside Claude Code's events.
+package messages
+
+import (
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/adapters/internal/chat"
+)
+
+// Message is a model's turn.
+type Message struct {
+	Type       string                              `json:"type"`
+	Model      string                              `json:"model"`
+	Content    []struct{ Type, Text, Name string } `json:"content"`
+	StopReason string                              `json:"stop_reason"`
+	Usage      Usage                               `json:"usage"`
+}
+
+// Usage counts the input in three parts that do not overlap.
+type Usage struct {
+	Input      int `json:"input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	Output     int `json:"output_tokens"`
+}
+
+// Total returns the usage as every backend reports it.
+func (u Usage) Total() adapters.Usage {
+	return adapters.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output}
+}
+
+// Fault returns nil for a stop reason that means a finished answer.
+func Fault(p chat.Prompt, stopReason string, used adapters.Usage) error {
+	switch stopReason {
+	case "end_turn", "stop_sequence":
+		return nil
+	case "max_tokens", "model_context_window_exceeded":
+		return chat.Truncated(p, used)
+	case "refusal":
+		return chat.Refused(used)
+	case "tool_use", "pause_turn":
+		return chat.ToolCall(used)
+	}
+	return chat.Unfinished(used)
+}

@@ -1,0 +1,146 @@
+// Package process runs a program once, with bounded output, and ends whatever it
+// started. Input goes in; its output and exit code, or an [*adapters.Error], come out.
+package process
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/adapters/internal/chat"
+	"github.com/ruletrial/ruletrial/internal/backend/environ"
+)
+
+const (
+	// grace is how long a program has to clean up after it is asked to stop.
+	grace = 300 * time.Millisecond
+	// drain is how long to wait for a pipe that a process outside the group holds open.
+	drain = 2 * time.Second
+)
+
+// Command is a program to run without a shell.
+type Command struct {
+	Args []string
+	// Env is the whole environment; nothing is inherited.
+	Env environ.Env
+	// Dir is "" for this process's directory.
+	Dir   string
+	Stdin []byte
+}
+
+// Result is what a program left. Stderr may hold secrets: search it, never show it.
+type Result struct {
+	Stdout, Stderr []byte
+	// Exit is negative for a signal.
+	Exit int
+}
+
+// Failure is the fault for a non-zero exit, or nil.
+func (r Result) Failure() error {
+	if r.Exit == 0 {
+		return nil
+	}
+	return &adapters.Error{Code: fmt.Sprintf("adapter_exit_%d", r.Exit), Message: fmt.Sprintf("the program exited with status %d", r.Exit),
+		Remedy: "run it by hand to see why; its error output may hold secrets, so it is not shown"}
+}
+
+// Run waits for the program. A non-zero exit is a Result, not an error.
+func Run(ctx context.Context, c Command) (Result, error) {
+	// Linux ties a child's death signal to the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	stdout, stderr := &stream{overflow: stop}, &stream{overflow: stop}
+	exit, err := c.run(running, stdout, stderr)
+	result := Result{Stdout: stdout.finish(), Stderr: stderr.finish(), Exit: exit}
+	switch {
+	case len(result.Stdout) > chat.MaxReply || len(result.Stderr) > chat.MaxReply:
+		return Result{}, chat.TooLarge()
+	case ctx.Err() != nil:
+		return Result{}, chat.Stopped(ctx)
+	case err != nil:
+		return Result{}, StartFailed(filepath.Base(c.Args[0]), "check that it is installed, executable and on PATH, and so is its interpreter")
+	}
+	return result, nil
+}
+
+// StartFailed is the fault of a program that cannot be run at all.
+func StartFailed(program, remedy string) *adapters.Error {
+	return &adapters.Error{Code: "adapter_start_failed", Fault: adapters.Fatal, Message: "cannot start " + program, Remedy: remedy}
+}
+
+func (c Command) run(ctx context.Context, stdout, stderr *stream) (exit int, err error) {
+	path, err := c.Env.LookPath(c.Args[0])
+	if err != nil {
+		return 0, err
+	}
+	cmd := exec.CommandContext(ctx, path, c.Args[1:]...)
+	cmd.Dir, cmd.WaitDelay = c.Dir, grace
+	cmd.Env = append([]string{}, c.Env...) // nil would mean this process's environment
+	if cmd.Stdout, err = stdout.open(); err != nil {
+		return 0, err
+	}
+	if cmd.Stderr, err = stderr.open(); err != nil {
+		return 0, err
+	}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return 0, err
+	}
+	endGroup, err := startGroup(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer endGroup()
+	go func() {
+		// A program may exit without reading, and is then judged by its output.
+		_, _ = stdin.Write(c.Stdin)
+		_ = stdin.Close()
+	}()
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	return exitCode(cmd.ProcessState), nil
+}
+
+// stream collects one output through a pipe of our own. With the pipes of os/exec,
+// Wait would also wait for every child that inherited them.
+type stream struct {
+	overflow func()
+	r, w     *os.File
+	data     chan []byte
+}
+
+func (s *stream) open() (w *os.File, err error) {
+	if s.r, s.w, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	s.data = make(chan []byte, 1)
+	go func() {
+		data, _ := io.ReadAll(io.LimitReader(s.r, chat.MaxReply+1))
+		if len(data) > chat.MaxReply {
+			s.overflow()
+		}
+		s.data <- data
+	}()
+	return s.w, nil
+}
+
+func (s *stream) finish() []byte {
+	if s.data == nil {
+		return nil
+	}
+	_ = s.w.Close()
+	closeReader := func() { _ = s.r.Close() }
+	defer closeReader()
+	defer time.AfterFunc(drain, closeReader).Stop()
+	return <-s.data
+}

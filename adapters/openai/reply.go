@@ -1,0 +1,103 @@
+package openai
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/adapters/internal/chat"
+)
+
+type response struct {
+	Model       string   `json:"model"`
+	Fingerprint string   `json:"system_fingerprint"`
+	Choices     []choice `json:"choices"`
+	Usage       usage    `json:"usage"`
+	// Error is how a gateway reports a failure after it has sent status 200.
+	Error *struct {
+		Code json.RawMessage `json:"code"`
+	} `json:"error"`
+}
+
+type choice struct {
+	FinishReason string `json:"finish_reason"`
+	Message      struct {
+		Content      content    `json:"content"`
+		Refusal      string     `json:"refusal"`
+		ToolCalls    []struct{} `json:"tool_calls"`
+		FunctionCall *struct{}  `json:"function_call"`
+	} `json:"message"`
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Total      int `json:"total_tokens"`
+	Details    struct {
+		Cached int `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+}
+
+// content is a string, or a list of parts of which only the text ones are the answer.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			text.WriteString(part.Text)
+		}
+	}
+	*c = content(text.String())
+	return err
+}
+
+func readReply(p chat.Prompt, body []byte) (chat.Reply, error) {
+	var resp response
+	err := json.Unmarshal(body, &resp)
+	if err == nil && resp.Error != nil {
+		return chat.Reply{}, lateRejection(string(resp.Error.Code), body)
+	}
+	if err != nil || len(resp.Choices) == 0 {
+		fault := chat.Malformed("adapter_invalid_json", "the endpoint's reply is not a chat completion")
+		fault.Remedy = "check the base URL; most end in /v1"
+		return chat.Reply{}, fault
+	}
+	u := resp.Usage
+	// Some servers count reasoning in the total alone.
+	used := adapters.Usage{InputTokens: u.Prompt, CachedTokens: u.Details.Cached, OutputTokens: max(u.Completion, u.Total-u.Prompt)}
+	first := resp.Choices[0]
+	if err := first.fault(p, used); err != nil {
+		return chat.Reply{}, err
+	}
+	return chat.Reply{Text: string(first.Message.Content), Model: resp.Model, Fingerprint: resp.Fingerprint, Usage: used}, nil
+}
+
+func lateRejection(code string, body []byte) error {
+	status, _ := strconv.Atoi(strings.Trim(code, `"`))
+	if status < 400 || status > 599 {
+		status = http.StatusBadGateway
+	}
+	return chat.Rejection{Status: status, Text: string(body)}.Fault()
+}
+
+func (c choice) fault(p chat.Prompt, used adapters.Usage) error {
+	switch reason := c.FinishReason; {
+	case c.Message.Refusal != "" || strings.HasPrefix(reason, "content_filter"):
+		return chat.Refused(used)
+	case len(c.Message.ToolCalls) > 0 || c.Message.FunctionCall != nil || reason == "tool_calls" || reason == "function_call":
+		return chat.ToolCall(used)
+	case reason == "length" || reason == "model_length":
+		return chat.Truncated(p, used)
+	case reason == "stop" || reason == "eos":
+		return nil
+	}
+	return chat.Unfinished(used)
+}
