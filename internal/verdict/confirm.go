@@ -8,7 +8,7 @@ import (
 const (
 	// While the broad bet stands above broadSuspicion, the broadWave least-tried cases
 	// are run again, each up to broadRounds times.
-	broadSuspicion = 1.5
+	broadSuspicion = 2
 	broadWave      = 24
 	broadRounds    = 3
 	// standsOut is the bet from which a single case is named as the cause of a regression.

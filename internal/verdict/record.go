@@ -1,5 +1,7 @@
 package verdict
 
+import "slices"
+
 const (
 	// maxDeclines is how many trials of a case the model may refuse or cut off.
 	maxDeclines = 3
@@ -26,17 +28,40 @@ type record struct {
 }
 
 func (r Rule) record(c Case) record {
-	rec := record{added: c.Added}
+	rec := record{added: c.Added, done: c.Trials}
+	if slices.ContainsFunc(c.Trials, Trial.failed) {
+		rec.done = slices.DeleteFunc(slices.Clone(c.Trials), Trial.failed)
+		rec.noteFailures(c.Trials)
+	}
+	for i, t := range rec.done {
+		rerun := i >= r.Repeats
+		if rerun {
+			rec.reruns.Add(t.Outcome)
+		} else {
+			rec.first.Add(t.Outcome)
+		}
+		if t.IsCopy(rec.done[:i]) {
+			continue
+		}
+		rec.fresh.Add(t.Outcome)
+		if rerun {
+			rec.freshReruns.Add(t.Outcome)
+		}
+	}
+	return rec
+}
+
+// noteFailures tells a case that the model cannot answer under either text, which is
+// left out, from one that only the new text makes it decline, which must not pass.
+func (rec *record) noteFailures(trials []Trial) {
 	var oldDeclined, newDeclined int
-	for _, t := range c.Trials {
+	for _, t := range trials {
 		switch t.Failure {
-		case NoFailure:
-			rec.add(t, len(rec.done) >= r.Repeats)
 		case OldDeclined:
 			oldDeclined++
 		case NewDeclined:
 			newDeclined++
-		default:
+		case CallFailed:
 			rec.failed = true
 		}
 		rec.retry = t.Failure == NewDeclined
@@ -46,22 +71,6 @@ func (r Rule) record(c Case) record {
 	} else if newDeclined >= maxDeclines {
 		rec.failed = true
 	}
-	return rec
-}
-
-func (rec *record) add(t Trial, rerun bool) {
-	if !t.IsCopy(rec.done) {
-		rec.fresh.Add(t.Outcome)
-		if rerun {
-			rec.freshReruns.Add(t.Outcome)
-		}
-	}
-	if rerun {
-		rec.reruns.Add(t.Outcome)
-	} else {
-		rec.first.Add(t.Outcome)
-	}
-	rec.done = append(rec.done, t)
 }
 
 func (rec record) runnable() bool { return !rec.failed && !rec.leftOut }

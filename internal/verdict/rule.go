@@ -84,7 +84,7 @@ func (r Rule) Decide(cases []Case) Decision {
 }
 
 func (d *Decision) count(t Trial) {
-	if t.Failure != NoFailure {
+	if t.failed() {
 		return
 	}
 	d.Total.Add(t.Outcome)

@@ -30,7 +30,7 @@ func strictCase(trials []Trial) (result CaseResult) {
 	var outcomes []Outcome
 	for _, t := range trials {
 		result.FailsChecks = result.FailsChecks || t.NewFails
-		if t.Failure != NoFailure {
+		if t.failed() {
 			result.Failed = true
 		} else if !slices.Contains(outcomes, t.Outcome) {
 			outcomes = append(outcomes, t.Outcome)

@@ -51,6 +51,8 @@ type Trial struct {
 	NewFails, BothFail bool
 }
 
+func (t Trial) failed() bool { return t.Failure != NoFailure }
+
 // Case is the trials of one case so far, in the order of their numbers.
 type Case struct {
 	// Added is true for a case that the change itself brings.
@@ -94,4 +96,17 @@ func (t Trial) IsCopy(earlier []Trial) bool {
 		}
 	}
 	return false
+}
+
+// ByChecks returns the outcome of a trial that its checks decide under the confirm
+// policy: some check fails on one side alone, and none on the other side alone.
+func ByChecks(newAloneFails, oldAloneFails bool) (Outcome, bool) {
+	switch {
+	case newAloneFails == oldAloneFails:
+		return "", false
+	case newAloneFails:
+		return Old, true
+	default:
+		return New, true
+	}
 }

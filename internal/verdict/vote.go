@@ -70,7 +70,7 @@ func (r Rule) CasesToImprove() int {
 func (c *confirmation) promising() bool {
 	v := c.votes(c.Repeats)
 	lead := v.single.plus(v.double)
-	return len(c.records) >= c.CasesToImprove() && lead.Wins >= c.CasesToImprove()-1 && v.chance() <= 0.25
+	return len(c.records) >= c.CasesToImprove() && lead.Wins >= c.CasesToImprove()-1 && v.chance() <= 0.2
 }
 
 func (c *confirmation) voteRound() []Request {

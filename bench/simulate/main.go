@@ -1,0 +1,31 @@
+// Simulate runs the gate's own rules against assumed models and judges, and prints how
+// often they err. It exits 1 when a figure misses its requirement.
+//
+//	go run ./bench/simulate
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+)
+
+func main() {
+	s := simulation{out: os.Stdout}
+	flag.Uint64Var(&s.seed, "seed", 1, "seed of all random draws")
+	flag.IntVar(&s.runs, "runs", 5000, "pull requests simulated for each figure")
+	flag.Parse()
+
+	fmt.Printf("Simulated, not measured on a model: %d runs a figure, seed %d.\n", s.runs, s.seed)
+	for _, w := range worlds() {
+		s.power(w)
+	}
+	s.bound()
+	s.blame()
+	for _, miss := range s.misses {
+		fmt.Fprintln(os.Stderr, "missed:", miss)
+	}
+	if len(s.misses) > 0 {
+		os.Exit(1)
+	}
+}

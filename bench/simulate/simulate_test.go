@@ -1,0 +1,58 @@
+package main
+
+import (
+	"io"
+	"math"
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+func TestTypicalWorldMeetsItsRequirements(t *testing.T) {
+	s := simulation{out: io.Discard, seed: 1, runs: 1000}
+	s.power(worlds()[0])
+	s.blame()
+	for _, miss := range s.misses {
+		t.Error("missed:", miss)
+	}
+}
+
+// The runs of all worlds and sizes are pooled, since a few runs of one cell would say little.
+func TestHarmlessEditsStayWithinTheBound(t *testing.T) {
+	s := simulation{seed: 1}
+	pooled, cells := map[string]rates{}, map[string]float64{}
+	for _, w := range worlds() {
+		for _, c := range conditions() {
+			r := scenario{c.model(w), harmless, verdict.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name), 50)
+			pooled[c.name] = rates{blocked: pooled[c.name].blocked + r.blocked, improved: pooled[c.name].improved + r.improved}
+			cells[c.name]++
+		}
+	}
+	for name, sum := range pooled {
+		if blocked, improved := sum.blocked/cells[name], sum.improved/cells[name]; blocked > 0.05 || improved > 0.05 {
+			t.Errorf("%s: %s blocked, %s called an improvement", name, percent(blocked), percent(improved))
+		}
+	}
+}
+
+func TestWorldsAreAsDocumented(t *testing.T) {
+	want := map[string]map[verdict.Outcome]float64{
+		"typical":  {verdict.Old: 0.23, verdict.Tie: 0.19, verdict.Unstable: 0.34},
+		"decisive": {verdict.Old: 0.39, verdict.Tie: 0.03, verdict.Unstable: 0.20},
+		"quiet":    {verdict.Old: 0.05, verdict.Tie: 0.76, verdict.Unstable: 0.13},
+		"biased":   {verdict.Old: 0.13, verdict.Tie: 0, verdict.Unstable: 0.74},
+	}
+	s := simulation{seed: 1}
+	for _, w := range worlds() {
+		const trials = 50000
+		next, got := model{world: w}.sampler(s.rng(w.name), 0), map[verdict.Outcome]float64{}
+		for range trials {
+			got[next().Outcome] += 1.0 / trials
+		}
+		for outcome, share := range want[w.name] {
+			if math.Abs(got[outcome]-share) > 0.015 {
+				t.Errorf("%s: %s in %s of trials, want %s", w.name, outcome, percent(got[outcome]), percent(share))
+			}
+		}
+	}
+}

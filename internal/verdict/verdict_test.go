@@ -1,0 +1,203 @@
+package verdict
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// scripted plays a case from letters, one a trial, and repeats the last one:
+// L, W, T, U and A are judged outcomes of fresh answers, l and w the same pair again,
+// c is a loss on a check, f a check that fails on both sides, e a failed call, and
+// o and n a refusal under the old and the new text. A leading + marks an added case.
+func scripted(script string, n int) Trial {
+	script = strings.TrimPrefix(script, "+")
+	fresh := Trial{Judged: true, Pair: uint64(n) + 1}
+	switch letter := script[min(n, len(script)-1)]; letter {
+	case 'l':
+		return Trial{Outcome: Old, Judged: true}
+	case 'w':
+		return Trial{Outcome: New, Judged: true}
+	case 'c':
+		return Trial{Outcome: Old, NewFails: true}
+	case 'f':
+		return Trial{Outcome: Tie, NewFails: true, BothFail: true}
+	case 'e':
+		return Trial{Failure: CallFailed}
+	case 'o':
+		return Trial{Failure: OldDeclined}
+	case 'n':
+		return Trial{Failure: NewDeclined}
+	default:
+		fresh.Outcome = map[byte]Outcome{'L': Old, 'W': New, 'T': Tie, 'U': Unstable, 'A': Abstain}[letter]
+		return fresh
+	}
+}
+
+func play(rule Rule, scripts []string) (Decision, []Case) {
+	cases := make([]Case, len(scripts))
+	for i, s := range scripts {
+		cases[i].Added = s[0] == '+'
+	}
+	for {
+		d := rule.Decide(cases)
+		if len(d.Next) == 0 {
+			return d, cases
+		}
+		for _, req := range d.Next {
+			c := &cases[req.Case]
+			for range req.Trials {
+				c.Trials = append(c.Trials, scripted(scripts[req.Case], len(c.Trials)))
+			}
+		}
+	}
+}
+
+func confirmRule() Rule {
+	return Rule{Policy: Confirm, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 2}
+}
+
+func TestStrict(t *testing.T) {
+	for _, tc := range []struct {
+		scripts string
+		repeats int
+		want    Verdict
+		first   Outcome
+	}{
+		{"L e", 1, Incomplete, Old},
+		{"Le", 2, Incomplete, Old},
+		{"o W", 1, Incomplete, ""},
+		{"WL f", 2, Regression, Old},
+		{"f W W W W W", 1, FailedChecks, Tie},
+		{"WA W W W W W", 2, Inconclusive, Abstain},
+		{"WT W W W W W", 2, Inconclusive, Unstable},
+		{"T W W W W W", 1, CandidateImprovement, Tie},
+		{"W W W W T", 1, InsufficientData, New},
+		{"T T", 3, Inconclusive, Tie},
+	} {
+		d, cases := play(Rule{Policy: Strict, Repeats: tc.repeats, MinWins: 5}, strings.Fields(tc.scripts))
+		if d.Verdict != tc.want || d.Cases[0].Better != tc.first || len(cases[0].Trials) != tc.repeats {
+			t.Errorf("%s: got %s, first case %q in %d trials; want %s, %q", tc.scripts, d.Verdict, d.Cases[0].Better, len(cases[0].Trials), tc.want, tc.first)
+		}
+	}
+}
+
+func TestConfirm(t *testing.T) {
+	for _, tc := range []struct {
+		name, scripts string
+		want          Verdict
+		first         Standing
+	}{
+		{"a loss that repeats blocks", "L T T", Regression, Regressed},
+		{"so does one lost on a check with the same answers", "c T T", Regression, Regressed},
+		{"a loss that does not repeat is shown", "LT T T", NoRegressionFound, Unconfirmed},
+		{"a chance loss is not named with the broken case", "LLT L T", Regression, Unconfirmed},
+		{"copies cannot confirm a loss", "l T T", Inconclusive, Repeating},
+		{"copies of many cases are still many losses", "l l l l l l l l l l", Regression, Regressed},
+		{"wins of five cases are an improvement", "W W W W W T", CandidateImprovement, ""},
+		{"a model that repeats itself can improve", "w w w w w", CandidateImprovement, ""},
+		{"wins of four are not", "W W W W", NoRegressionFound, ""},
+		{"wins do not excuse a broken case", "L W W W W W W W W W", Regression, Regressed},
+		{"an old failure is a warning", "f T", NoRegressionFound, AlreadyFailing},
+		{"an added case must pass its checks", "+f T", FailedChecks, AlreadyFailing},
+		{"an added case may fail now and then", "+ffT T", NoRegressionFound, ""},
+		{"a muddled judge is no pass", "U U A T", Inconclusive, ""},
+		{"a refusal under the old text is left out", "o T", NoRegressionFound, LeftOut},
+		{"nothing left is not evaluated", "o o", NotEvaluated, LeftOut},
+		{"refusals under the new text alone do not pass", "n T", Incomplete, ""},
+		{"nor do they clear a suspect", "Ln T", Incomplete, Suspect},
+		{"one such refusal is tried again", "nT T", NoRegressionFound, ""},
+		{"a regression stays visible beside a failed call", "L e", Incomplete, Regressed},
+		{"a suspect whose rerun fails stays open", "Le T", Incomplete, Suspect},
+	} {
+		d, _ := play(confirmRule(), strings.Fields(tc.scripts))
+		if d.Verdict != tc.want || d.Cases[0].Standing != tc.first {
+			t.Errorf("%s: got %s and %q, want %s and %q", tc.name, d.Verdict, d.Cases[0].Standing, tc.want, tc.first)
+		}
+	}
+}
+
+func TestOnlySuspectsAreRerunAndTheBasesFirst(t *testing.T) {
+	lost, tied := []Trial{scripted("L", 0)}, []Trial{scripted("T", 0)}
+	d := confirmRule().Decide([]Case{{Added: true, Trials: lost}, {Trials: tied}, {Trials: lost}})
+	if want := []Request{{Case: 2, Trials: 1}}; !slices.Equal(d.Next, want) || d.Verdict != Incomplete {
+		t.Errorf("got %s and %v, want incomplete and %v", d.Verdict, d.Next, want)
+	}
+}
+
+// The chance of a block is summed over every sequence of outcomes, down to those too
+// unlikely to matter, in the worst world: one where every trial is decided.
+func TestFalseAlarmsOfOneCaseExactly(t *testing.T) {
+	for _, alpha := range []float64{0.2, 0.05, 0.01} {
+		rule := confirmRule()
+		rule.Alpha = alpha
+		var blocked func(trials []Trial, owed int, chance float64) float64
+		blocked = func(trials []Trial, owed int, chance float64) float64 {
+			if owed == 0 {
+				d := rule.Decide([]Case{{Trials: trials}})
+				if d.Verdict == Regression || chance < 1e-7 {
+					return chance
+				}
+				if len(d.Next) == 0 {
+					return 0
+				}
+				owed = d.Next[0].Trials
+			}
+			return blocked(append(trials, scripted("L", len(trials))), owed-1, chance/2) +
+				blocked(append(trials, scripted("W", len(trials))), owed-1, chance/2)
+		}
+		if got := blocked(nil, 0, 1); got > alpha || got < alpha/10 {
+			t.Errorf("alpha %v: a harmless edit is blocked with chance %v", alpha, got)
+		}
+	}
+}
+
+func TestVoteChance(t *testing.T) {
+	for _, tc := range []struct {
+		votes
+		want float64
+	}{
+		{votes{}, 1},
+		{votes{single: Tally{Wins: 5}}, 1.0 / 32},
+		{votes{single: Tally{Wins: 7, Losses: 1}}, 9.0 / 256},
+		{votes{single: Tally{Losses: 1}, double: Tally{Wins: 4}}, 2.0 / 32},
+		{votes{single: Tally{Wins: 2}, double: Tally{Wins: 1, Losses: 1}}, 6.0 / 16},
+	} {
+		if got := tc.chance(); math.Abs(got-tc.want) > 1e-12 {
+			t.Errorf("%+v: got %v, want %v", tc.votes, got, tc.want)
+		}
+	}
+}
+
+func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
+	scripts := rapid.SliceOfN(rapid.StringMatching(`\+?[LLLWTUAlwcfeon]{1,12}`), 1, 12)
+	for seed := range 1000 {
+		rule := confirmRule()
+		rule.Repeats, rule.VoteTrials, rule.Targets = 1+seed%2, 2, 1+seed%20
+		example := scripts.Example(seed)
+		d, cases := play(rule, example)
+		for _, c := range cases {
+			failed := slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Failure == CallFailed })
+			if len(c.Trials) > 64 || failed && d.Verdict != Incomplete {
+				t.Fatalf("%q: %s after %d trials of one case", example, d.Verdict, len(c.Trials))
+			}
+		}
+	}
+}
+
+func TestFailOn(t *testing.T) {
+	if got, err := ParseFailOn(" Regression, not_evaluated"); err != nil || !slices.Equal(got, []Verdict{Regression, NotEvaluated}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := ParseFailOn("none"); err != nil || got == nil || len(got) > 0 {
+		t.Errorf("none: got %#v, %v", got, err)
+	}
+	for _, bad := range []string{"", "regresion", "none,regression", "candidate_improvement", "no_changes"} {
+		if _, err := ParseFailOn(bad); err == nil {
+			t.Errorf("%q was accepted", bad)
+		}
+	}
+}
