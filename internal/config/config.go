@@ -8,25 +8,25 @@ const FileName = ".ruletrial.yml"
 // runs a program or directs a key: a pull request can edit this file.
 type Config struct {
 	// Model and JudgeModel serve local commands only.
-	Model      string `yaml:"model"`
-	JudgeModel string `yaml:"judge-model"`
+	Model      string
+	JudgeModel string
 
-	Policy   string  `yaml:"policy"`
-	Alpha    float64 `yaml:"alpha"`
-	Repeats  int     `yaml:"repeats"`
-	MinWins  int     `yaml:"min-wins"`
-	MaxCalls int     `yaml:"max-calls"`
+	Policy   string
+	Alpha    float64
+	Repeats  int
+	MinWins  int
+	MaxCalls int
 	// FailOn is a list of verdicts, or the one word "none".
-	FailOn []string `yaml:"fail-on"`
+	FailOn []string
 
-	Exclude []string `yaml:"exclude"`
-	Targets []Target `yaml:"targets"`
+	Exclude []string
+	Targets []Target
 }
 
 // Target names further instructions, or further cases for recognised ones.
 type Target struct {
-	Path  string   `yaml:"path"`
-	Cases []string `yaml:"cases"`
+	Path  string
+	Cases []string
 	// InputVar is the promptfoo variable that holds a case's input.
-	InputVar string `yaml:"input-var"`
+	InputVar string
 }

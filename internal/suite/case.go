@@ -2,23 +2,100 @@
 // that users have them in, and runs their checks on an answer.
 package suite
 
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
 // Case is one recorded decision point, in the native form that every reader yields.
-// Its JSON is a valid native case.
+// Its JSON is a valid native case. A struct that embeds Case inherits its JSON methods.
 type Case struct {
-	ID      string `json:"id"`
-	Input   string `json:"input"`
-	Context string `json:"context,omitempty"`
+	ID      string
+	Input   string
+	Context string
 	// Criteria is for the judge. A case without any is decided by its checks.
-	Criteria string `json:"criteria,omitempty"`
-	Checks   Checks `json:"checks,omitzero"`
+	Criteria string
+	Checks   Checks
+	// Source says where the case came from, such as the model that wrote it. It never reaches a model.
+	Source string
+
+	// A suite's digest covers `"context": ""` and `"checks": {}`, so they are kept as written.
+	emptyContext, emptyChecks bool
 }
 
-// CheckKind names a check as suites spell it, such as "contains".
-type CheckKind string
+type caseJSON struct {
+	ID       string  `json:"id"`
+	Input    string  `json:"input"`
+	Context  *string `json:"context,omitempty"`
+	Criteria string  `json:"criteria,omitempty"`
+	Checks   *Checks `json:"checks,omitempty"`
+	Source   string  `json:"source,omitempty"`
+}
 
-// CheckResult is one check run on one answer.
-type CheckResult struct {
-	Kind   CheckKind `json:"kind"`
-	Value  string    `json:"value"`
-	Passed bool      `json:"passed"`
+// MarshalJSON writes the case in the native format.
+func (c Case) MarshalJSON() ([]byte, error) {
+	out := caseJSON{ID: c.ID, Input: c.Input, Criteria: c.Criteria, Source: c.Source}
+	if c.Context != "" || c.emptyContext {
+		out.Context = &c.Context
+	}
+	if !c.Checks.isZero() || c.emptyChecks {
+		out.Checks = &c.Checks
+	}
+	return encodeJSON(out)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote. It does not validate; [Load] does.
+func (c *Case) UnmarshalJSON(data []byte) error {
+	var in caseJSON
+	if err := json.Unmarshal(data, &in); err != nil {
+		return err
+	}
+	*c = Case{ID: in.ID, Input: in.Input, Criteria: in.Criteria, Source: in.Source}
+	if in.Context != nil {
+		c.Context, c.emptyContext = *in.Context, *in.Context == ""
+	}
+	if in.Checks != nil {
+		c.Checks, c.emptyChecks = *in.Checks, in.Checks.isZero()
+	}
+	return nil
+}
+
+// isDecidable reports whether anything could tell two answers apart.
+func (c Case) isDecidable() bool { return !isBlank(c.Criteria) || len(c.Checks.list()) > 0 }
+
+// encodeJSON leaves < and > readable, which json.Marshal does not.
+func encodeJSON(v any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return bytes.TrimSpace(out.Bytes()), err
+}
+
+// jsonText encodes a value that came from a document, which cannot fail.
+func jsonText(v any) string {
+	text, _ := encodeJSON(v)
+	return string(text)
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// bullets writes several criteria as a list, and one as it is.
+func bullets(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return "- " + strings.Join(items, "\n- ")
+}
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
 }

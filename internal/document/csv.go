@@ -1,0 +1,68 @@
+package document
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// ParseCSV reads a table as a list with one object per row, keyed by the header.
+// Blank rows are passed over.
+func ParseCSV(name, text string) (*Node, error) {
+	rows := csv.NewReader(strings.NewReader(text))
+	rows.Comma, rows.FieldsPerRecord = separator(text), -1
+	list := &Node{kind: List, line: 1}
+	var header []string
+	for values := 0; ; {
+		cells, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return list, nil
+		}
+		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, &Error{Path: name, Line: bad.StartLine, Message: "invalid CSV: " + bad.Err.Error(),
+				Remedy: `put the cell in double quotes, and write each quote inside it as ""`}
+		} else if err != nil {
+			return nil, err
+		}
+		line, _ := rows.FieldPos(0)
+		if values += len(cells); values > MaxValues {
+			return nil, tooMany(name, line)
+		}
+		switch {
+		case isBlank(cells):
+		case header == nil:
+			header = cells
+		case len(cells) > len(header) && !isBlank(cells[len(header):]):
+			return nil, &Error{Path: name, Line: line,
+				Message: fmt.Sprintf("invalid CSV: %d cells, but the header has %d", len(cells), len(header)),
+				Remedy:  "start the file with its header, and put a cell that holds a comma in double quotes"}
+		default:
+			list.items = append(list.items, row(header, cells, line))
+		}
+	}
+}
+
+// separator is a comma, unless the header has none: spreadsheets in many countries save with semicolons.
+func separator(text string) rune {
+	header, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	for _, r := range ",;\t" {
+		if strings.ContainsRune(header, r) {
+			return r
+		}
+	}
+	return ','
+}
+
+func isBlank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
+
+func row(header, cells []string, line int) *Node {
+	n := &Node{kind: Object, line: line}
+	for i, cell := range cells[:min(len(cells), len(header))] {
+		if key := strings.TrimSpace(header[i]); key != "" {
+			n.fields = append(n.fields, Field{key, line, &Node{kind: String, line: line, text: cell}})
+		}
+	}
+	return n
+}

@@ -1,0 +1,79 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Error is a fault at a place in a file.
+type Error struct {
+	Path    string
+	Line    int
+	Message string
+	Remedy  string
+	// Err is the cause, where callers may want to test for it.
+	Err error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }
+
+// Hint returns the remedy.
+func (e *Error) Hint() string { return e.Remedy }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func tooDeep(name string, line int) *Error {
+	return &Error{Path: name, Line: line, Remedy: "flatten the data, or move it to an attached file",
+		Message: fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)}
+}
+
+func tooMany(name string, line int) *Error {
+	return &Error{Path: name, Line: line, Remedy: "split the file",
+		Message: fmt.Sprintf("more than the limit of %d values", MaxValues)}
+}
+
+// CheckKeys returns an error for the first key of an object that is repeated or not
+// among valid. The noun is what the format calls a key, and the owner is what has
+// them, as in "field" and "A case". The caller sets the error's Path.
+func (n *Node) CheckKeys(noun, owner string, valid []string) *Error {
+	for i, f := range n.Fields() {
+		if !slices.Contains(valid, f.Key) {
+			remedy := fmt.Sprintf("%s has %s", owner, Enumerate(valid))
+			if near := Nearest(f.Key, valid); near != "" {
+				remedy = fmt.Sprintf("did you mean %q? %s", near, remedy)
+			}
+			return &Error{Line: f.Line, Message: fmt.Sprintf("unknown %s %.80q", noun, f.Key), Remedy: remedy}
+		}
+		if first := slices.IndexFunc(n.fields, func(g Field) bool { return g.Key == f.Key }); first < i {
+			return &Error{Line: f.Line, Remedy: "merge the two, or remove one",
+				Message: fmt.Sprintf("%s %q is already set on line %d", noun, f.Key, n.fields[first].Line)}
+		}
+	}
+	return nil
+}
+
+// Nearest returns the valid word that word is most likely a slip for, or "".
+func Nearest(word string, valid []string) string {
+	word = strings.ToLower(strings.TrimSpace(word))
+	nearest, least := "", max(2, len(word)/3)+1
+	for _, v := range valid {
+		if len(word) > 2*len(v) {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(word, v); d < least && d < len(v) {
+			nearest, least = v, d
+		}
+	}
+	return nearest
+}
+
+// Enumerate writes words as "a, b and c".
+func Enumerate(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}

@@ -1,0 +1,130 @@
+package suite
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/document"
+)
+
+var (
+	negativeType = regexp.MustCompile(`(?:^|_)(?:not|no|never|absent|absence|negative|excludes?|forbid|forbidden|lacks)(?:_|$)`)
+	// Types that look at what the agent did, which an answer does not show.
+	actionType  = regexp.MustCompile(`(?:^|_)(?:files?|dir|tools?|command|script|exit|bash|shell)(?:_|$)`)
+	literalType = regexp.MustCompile(`^(?:(?:output|response|text|content|must|does|should|not)_)*i?(?:contains?|includes?)(?:_text|_string)?(?:_any|_all)?$`)
+	regexType   = regexp.MustCompile(`regex|pattern|matches`)
+	wordBreak   = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
+)
+
+func snakeCase(s string) string { return strings.ToLower(wordBreak.ReplaceAllString(s, "${1}_${2}")) }
+
+func isNegative(kind string) bool { return negativeType.MatchString(kind) }
+
+// readAssertion returns one assertion of an evals.json as a line for the judge, or
+// adds it to c's checks and returns "".
+func (l *loader) readAssertion(c *Case, n *document.Node) string {
+	kind := snakeCase(n.Get("type", "kind").Text())
+	pattern, values := n.Get("pattern", "regex"), n.Get("value", "values")
+	if pattern == nil && regexType.MatchString(kind) {
+		pattern = values
+	}
+	var err error
+	switch {
+	case n.Kind() != document.Object:
+		return describe(n)
+	case actionType.MatchString(kind) || n.Get("path", "file") != nil:
+		l.warn(l.at(n), CheckNotRun, "case %q: the %.40q check is not run, since no tool runs here; the judge gets its description", c.ID, kind)
+		return describe(n)
+	case pattern.Text() != "":
+		err = c.Checks.add(pick(isNegative(kind), NotRegex, Regex), pattern.Text())
+	case literalType.MatchString(kind) && len(scalars(values)) > 0:
+		// These files name no runner that would say whether case matters, so the reading that blocks less is taken.
+		err = c.Checks.addSubstrings(scalars(values), substrings{
+			negated: isNegative(kind), anyOf: strings.HasSuffix(kind, "_any") || isNegative(kind), ignoreCase: !isNegative(kind)})
+	default:
+		return describe(n)
+	}
+	if err != nil {
+		l.warn(l.at(n), CheckNotRun, "case %q: the %.40q check is not run: %.200s", c.ID, kind, err)
+		return statement(n)
+	}
+	return ""
+}
+
+// statement returns the sentence in an assertion, if it has one.
+func statement(n *document.Node) string {
+	for _, key := range []string{"text", "description", "check", "assertion", "criterion", "criteria", "expectation", "statement", "rubric"} {
+		if sentence := n.Get(key).Text(); !isBlank(sentence) {
+			return sentence
+		}
+	}
+	return ""
+}
+
+// describe writes an assertion for the judge: its sentence, and whatever else gives that its meaning.
+func describe(n *document.Node) string {
+	if n.Kind() != document.Object {
+		return plain(n)
+	}
+	sentence := statement(n)
+	var details []string
+	for _, f := range n.Fields() {
+		value := plain(f.Value)
+		switch f.Key {
+		case "id", "weight", "passed", "evidence":
+		case "name", "type", "kind", "category":
+			if !isBlank(value) && (sentence == "" || f.Key == "type" && isNegative(snakeCase(value))) {
+				details = append(details, f.Key+": "+value)
+			}
+		default:
+			if !isBlank(value) && value != sentence {
+				details = append(details, f.Key+": "+value)
+			}
+		}
+	}
+	if sentence == "" || len(details) == 0 {
+		return sentence + strings.Join(details, "; ")
+	}
+	return sentence + " (" + strings.Join(details, "; ") + ")"
+}
+
+// scalars returns the texts of a value or a list of values, or nil if one is empty or no text.
+func scalars(n *document.Node) []string {
+	var list []string
+	for _, item := range n.Items() {
+		if item.Text() == "" {
+			return nil
+		}
+		list = append(list, item.Text())
+	}
+	return list
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// substrings is a test for all of several texts or for any of them, or its negation.
+type substrings struct{ negated, anyOf, ignoreCase bool }
+
+// addSubstrings uses plain checks where they can say it, and a pattern otherwise.
+func (c *Checks) addSubstrings(values []string, test substrings) error {
+	if len(values) == 1 || test.anyOf == test.negated {
+		kind := pick(test.ignoreCase, pick(test.negated, NotIContains, IContains), pick(test.negated, NotContains, Contains))
+		list := c.values(kind)
+		*list = append(*list, values...)
+		return nil
+	}
+	quoted := make([]string, len(values))
+	for i, v := range values {
+		quoted[i] = regexp.QuoteMeta(v)
+	}
+	flags := pick(test.ignoreCase, "(?i)", "")
+	if test.anyOf {
+		return c.add(Regex, flags+strings.Join(quoted, "|"))
+	}
+	return c.add(NotRegex, flags+`(?s)\A(?=.*`+strings.Join(quoted, ")(?=.*")+")")
+}

@@ -1,0 +1,112 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/textfile"
+)
+
+// LoadFile reads the suite that a user names: a file, a pipe or a fixture directory.
+// What it refers to must lie in its repository. A suite with no case to run is an error.
+func LoadFile(osPath string) (Suite, error) {
+	info, err := os.Stat(osPath)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return Suite{}, hint.Add(fmt.Errorf("%s: %w", osPath, cause.Err), "give the path of a suite file or a fixture directory")
+	} else if err != nil {
+		return Suite{}, err
+	}
+	dir, name, err := locate(osPath, info)
+	if err != nil {
+		return Suite{}, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Suite{}, err
+	}
+	defer root.Close()
+
+	l := newLoader(root.FS(), name, Options{})
+	l.show = func(other string) string {
+		relative, _ := filepath.Rel(name, other)
+		return filepath.Join(osPath, relative)
+	}
+	s, err := l.finish(l.readPath(osPath, info))
+	if err == nil && len(s.Cases) == 0 {
+		return Suite{}, l.noCases()
+	}
+	return s, err
+}
+
+func (l *loader) readPath(osPath string, info fs.FileInfo) error {
+	if info.IsDir() {
+		return l.readFixtures()
+	}
+	text, err := textfile.Read(osPath)
+	if err != nil {
+		return err
+	}
+	return l.readText(text)
+}
+
+func (l *loader) noCases() error {
+	if len(l.suite.Findings) == 0 {
+		return l.fail(place{l.name, 1}, "add a case with an id, an input and criteria", "the suite has no cases")
+	}
+	const shown = 3
+	var causes []string
+	for _, f := range l.suite.Findings[:min(shown, len(l.suite.Findings))] {
+		causes = append(causes, f.Message)
+	}
+	first := l.suite.Findings[0]
+	return &Error{Path: first.Path, Line: first.Line, Message: "no case can run: " + strings.Join(causes, "; "),
+		Remedy: "give each case an input, and criteria or a check that runs here"}
+}
+
+// locate returns the directory that a suite may read from, and the suite's name in it.
+// A pipe has no place of its own, so it stands in the working directory.
+func locate(osPath string, info fs.FileInfo) (dir, name string, err error) {
+	isDescriptor := osPath == "/dev/stdin" || strings.HasPrefix(osPath, "/dev/fd/")
+	if isDescriptor || !info.IsDir() && !info.Mode().IsRegular() {
+		return ".", filepath.Base(osPath), nil
+	}
+	abs, err := filepath.Abs(osPath)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	dir = rootOf(abs)
+	name, err = filepath.Rel(dir, abs)
+	return dir, filepath.ToSlash(name), err
+}
+
+// rootOf returns the repository that holds a path. Outside one it is the directory
+// that owns the suite's directory, such as the skill, or else the path's own.
+func rootOf(abs string) string {
+	owner := ""
+	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if base := filepath.Base(dir); owner == "" && (base == "evals" || base == ".ruletrial") {
+			owner = filepath.Dir(dir)
+		} else if owner == "" && base == fixturesDir {
+			owner = filepath.Dir(filepath.Dir(dir))
+		}
+	}
+	switch {
+	case owner != "":
+		return owner
+	case filepath.Base(abs) == fixturesDir:
+		return filepath.Dir(filepath.Dir(abs))
+	default:
+		return filepath.Dir(abs)
+	}
+}

@@ -1,0 +1,109 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/document"
+)
+
+// readText recognises a file's format by its shape and hands it to that reader.
+func (l *loader) readText(text string) error {
+	root, err := l.parse(l.name, text)
+	if err != nil {
+		if extension(l.name) == ".csv" && !strings.Contains(text, expectedColumn) && !strings.Contains(text, "should_trigger") {
+			return l.notSuite("it is no table with an " + expectedColumn + " column")
+		}
+		return err
+	}
+	entries := entriesOf(root)
+	switch {
+	case root == nil:
+		return l.notSuite("the file is empty")
+	case root.IsScalar():
+		return l.notSuite("it holds " + root.Kind().String() + ", not a list of cases")
+	case len(entries) > MaxCases && (isNative(root) || isSkillEvals(root)):
+		return l.tooManyCases(l.at(entries[MaxCases]))
+	case isPromptfoo(root):
+		return l.readPromptfoo(root)
+	case isNative(root):
+		return l.readNative(entries)
+	case len(entries) > 0 && !slices.ContainsFunc(entries, func(n *document.Node) bool { return !isResult(n) }):
+		return l.notSuite("it holds the results of a run")
+	case isSkillEvals(root):
+		return l.readSkillEvals(root)
+	case slices.ContainsFunc(entries, hasInput):
+		return l.notSuite("no entry has criteria, assertions, expected_output or should_trigger")
+	default:
+		return l.notSuite("no entry has an input, a prompt or a query")
+	}
+}
+
+// listKeys are where files keep their list of cases.
+var listKeys = []string{"evals", "cases", "test_cases", "testCases", "tests", "evaluations", "eval_cases", "scenarios",
+	"trigger_evals", "trigger_tests", "triggers", "queries"}
+
+// entriesOf returns what may be a file's cases: its list, the lists in it, or itself.
+func entriesOf(root *document.Node) []*document.Node {
+	var entries []*document.Node
+	wrapped := false
+	for _, key := range listKeys {
+		if list := root.Get(key); list.Kind() == document.List && !hasInput(root) {
+			entries, wrapped = append(entries, list.Items()...), true
+		}
+	}
+	if !wrapped {
+		return root.Items()
+	}
+	return entries
+}
+
+func hasInput(n *document.Node) bool { return n.Has(inputKeys...) }
+
+func isResult(n *document.Node) bool {
+	return n.Get("passed", "pass", "triggered", "did_trigger").Kind() == document.Bool ||
+		n.Get("trigger_rate", "pass_rate").Kind() == document.Number
+}
+
+// isNative errs towards yes, so that a slip in a native suite is an error and not a silent pass.
+func isNative(root *document.Node) bool {
+	if root.Has(listKeys...) && (len(root.Fields()) > 1 || !root.Has("cases")) {
+		return false
+	}
+	return slices.ContainsFunc(entriesOf(root), func(n *document.Node) bool {
+		foreignInput := hasInput(n) && !n.Has("input")
+		switch {
+		case n.Get("checks").Has(checkFields...):
+			return true
+		case foreignInput || isResult(n):
+			return false
+		case n.Has("input") && n.Has("criteria", "checks"):
+			return true
+		default:
+			return !hasExpectation(n) && nearlyNative(n) || n.Has("id") && n.Has("criteria") && nearlyNative(n)
+		}
+	})
+}
+
+// nearlyNative reports whether an entry has an input, or an id, and criteria or checks,
+// or an id and an input alone, under names that may be misspelt.
+func nearlyNative(n *document.Node) bool {
+	near := map[string]bool{}
+	for _, f := range n.Fields() {
+		near[document.Nearest(f.Key, caseFields)] = true
+	}
+	if near["criteria"] || near["checks"] {
+		return near["input"] || near["id"] && len(n.Fields()) <= 4 && near["criteria"]
+	}
+	return near["id"] && near["input"] && !near[""]
+}
+
+func isSkillEvals(root *document.Node) bool {
+	entries := entriesOf(root)
+	if len(entries) == 0 {
+		return root.Kind() == document.List || root.Has("evals", "cases")
+	}
+	return len(triggerLists(root)) > 0 || slices.ContainsFunc(entries, func(n *document.Node) bool {
+		return hasInput(n) && (hasExpectation(n) || root.Has("evals", "skill_name"))
+	})
+}

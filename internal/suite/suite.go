@@ -1,0 +1,82 @@
+package suite
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/finding"
+)
+
+// MaxCases is the most cases that one suite may have.
+const MaxCases = 20_000
+
+// Format is the shape that a suite was recognised by.
+type Format string
+
+// The formats.
+const (
+	Native     Format = "native"
+	SkillEvals Format = "agent-skills"
+	TriggerSet Format = "trigger-set"
+	Promptfoo  Format = "promptfoo"
+	Fixtures   Format = "fixtures"
+)
+
+// The findings that reading a suite can give.
+const (
+	CheckNotRun       finding.Code = "check_not_run"
+	CaseLeftOut       finding.Code = "case_left_out"
+	MissingAttachment finding.Code = "missing_attachment"
+	BinaryAttachment  finding.Code = "binary_attachment"
+	SkippedAttachment finding.Code = "skipped_attachment"
+	UnsupportedStep   finding.Code = "unsupported_step"
+)
+
+// ErrNotSuite marks a well-formed file of another shape, such as results or a fixture.
+var ErrNotSuite = errors.New("not a suite")
+
+// Error is a fault in a suite, with its Path and Line.
+type Error = document.Error
+
+// Options say what a suite file cannot.
+type Options struct {
+	// SkillDir is the directory of the skill under test. Attachments are also looked for there.
+	SkillDir string
+	// InputVar is the promptfoo variable that holds a case's input.
+	InputVar string
+}
+
+// Suite is a file or a fixture directory, as it is understood.
+type Suite struct {
+	Path   string
+	Format Format
+	// Cases have unique ids. There may be none.
+	Cases []Case
+	// SkillName is set where the file names its skill.
+	SkillName string
+	// Steps is set for a fixture directory. Each of its cases belongs to one step.
+	Steps []Step
+	// Includes are the other files that were read as part of this suite, sorted. One
+	// that looks like a suite, such as promptfoo's tests.yaml, should not run again.
+	Includes []string
+	// Findings say what the suite asks for and does not get.
+	Findings []finding.Finding
+}
+
+// IsSuiteName reports whether a file of this name may be a suite.
+func IsSuiteName(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".csv"}, extension(name))
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// Load reads one suite file, or the fixture directories at or under a directory.
+// Whatever the suite refers to is read from fsys and nowhere else. An invalid suite
+// gives an [*Error], which wraps [ErrNotSuite] if the file is something else.
+func Load(fsys fs.FS, name string, opts Options) (Suite, error) {
+	return newLoader(fsys, name, opts).load()
+}
