@@ -29,8 +29,17 @@ func retrying() http.RoundTripper {
 	client.Logger = nil
 	client.RetryMax = retries
 	client.CheckRetry, client.Backoff = shouldRetry, backoff
-	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.ErrorHandler = lastOutcome
 	return &retryablehttp.RoundTripper{Client: client}
+}
+
+// lastOutcome returns a response or an error, never both, as a transport must.
+func lastOutcome(resp *http.Response, err error, _ int) (*http.Response, error) {
+	if err != nil && resp != nil {
+		resp.Body.Close()
+		return nil, err
+	}
+	return resp, err
 }
 
 type unrepeatableKey struct{}

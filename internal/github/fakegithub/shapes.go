@@ -78,7 +78,7 @@ func (s *Server) pullJSON(p *Pull) object {
 	labels := []object{}
 	for _, name := range p.Labels {
 		labels = append(labels, with(object{"id": 1, "node_id": "L", "url": s.URL, "name": name, "color": "ededed", "default": false},
-			"description archived_by", nil))
+			"description archived_at archived_by", nil))
 	}
 	pull := object{
 		"id": 1, "node_id": "P", "number": p.Number, "state": "open", "title": "change", "user": s.userJSON(p.Author), "labels": labels,
