@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // PullRequest is the part of a pull request that the gate uses. Its JSON is GitHub's,
@@ -18,6 +19,9 @@ type PullRequest struct {
 	// MergeCommit is GitHub's latest test merge, which may be for an earlier head, or "".
 	MergeCommit string  `json:"merge_commit_sha"`
 	Labels      []Label `json:"labels"`
+	State       string  `json:"state"`
+	// Mergeable is nil while GitHub is still making the test merge.
+	Mergeable *bool `json:"mergeable"`
 }
 
 // User is a person or an app.
@@ -62,6 +66,23 @@ func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, err
 		return nil, explain(err, fmt.Sprintf("reading pull request %d", number), writePulls)
 	}
 	return &pull, nil
+}
+
+// SettledPullRequest is PullRequest after a short wait for the test merge. GitHub makes
+// that in the background, and may start only when it is asked for the pull request.
+func (c *Client) SettledPullRequest(ctx context.Context, number int) (*PullRequest, error) {
+	const longest = 4 * time.Second
+	for wait := longest / 16; ; wait *= 2 {
+		pull, err := c.PullRequest(ctx, number)
+		if err != nil || pull.Mergeable != nil || pull.State != "open" || wait > longest {
+			return pull, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // CanWrite reports whether someone may push to the repository. The triage role may

@@ -21,6 +21,8 @@ type Pull struct {
 	BaseCommit, HeadCommit string
 	// TestMerge is "" where the branches conflict.
 	TestMerge string
+	// Unsettled is the number of reads for which the test merge is not ready yet.
+	Unsettled int
 }
 
 // OpenPull opens a pull request from Head into Base, which defaults to main.
@@ -60,10 +62,13 @@ func (s *Server) pullOf(r *http.Request) *Pull {
 }
 
 func (s *Server) getPull(r *http.Request) reply {
-	if p := s.pullOf(r); p != nil {
-		return ok(s.pullJSON(p))
+	p := s.pullOf(r)
+	if p == nil {
+		return notFound()
 	}
-	return notFound()
+	body := s.pullJSON(p)
+	p.Unsettled = max(p.Unsettled-1, 0)
+	return ok(body)
 }
 
 func (s *Server) getPermission(r *http.Request) reply {

@@ -89,8 +89,11 @@ func (s *Server) pullJSON(p *Pull) object {
 	with(pull, "assignee auto_merge body closed_at merge_commit_sha mergeable merged_at merged_by milestone", nil)
 	with(pull, "additions deletions changed_files comments commits review_comments", 0)
 	with(pull, "locked merged maintainer_can_modify", false)
-	if p.TestMerge != "" {
-		pull["merge_commit_sha"], pull["mergeable"] = p.TestMerge, true
+	if p.Unsettled == 0 {
+		pull["mergeable"] = p.TestMerge != ""
+		if p.TestMerge != "" {
+			pull["merge_commit_sha"] = p.TestMerge
+		}
 	}
 	return s.withURLs("url html_url comments_url commits_url diff_url issue_url patch_url review_comment_url review_comments_url statuses_url", pull)
 }
