@@ -2,6 +2,14 @@
 // the text that an agent loads on each side, with the file and line of every line.
 package instructions
 
+import (
+	"fmt"
+	"strings"
+)
+
+// MaxText is the most bytes of loaded text that a model is asked to follow.
+const MaxText = 1 << 20
+
 // Origin is where a line of loaded text stands in the repository. It is zero for
 // a line that ruletrial added, such as the heading above an imported file.
 type Origin struct {
@@ -16,22 +24,33 @@ type Text struct {
 	Origins []Origin
 }
 
-// Status is what happened to a target.
-type Status string
+// Builder puts a Text together.
+type Builder struct {
+	content strings.Builder
+	origins []Origin
+	open    bool // the last line has no line end yet
+}
 
-// The statuses.
-const (
-	Modified Status = "modified"
-	Added    Status = "added"
-	Removed  Status = "removed"
-	Renamed  Status = "renamed"
-)
+// Add appends text on a new line. Its first line stands at start, and the others below that.
+func (b *Builder) Add(text string, start Origin) {
+	for line := range strings.Lines(text) {
+		if b.open {
+			b.content.WriteByte('\n')
+		}
+		b.content.WriteString(line)
+		b.origins, b.open = append(b.origins, start), !strings.HasSuffix(line, "\n")
+		if start.Path != "" {
+			start.Line++
+		}
+	}
+}
 
-// SkipReason says why an edit needs no model.
-type SkipReason string
+// Text returns what has been added.
+func (b *Builder) Text() Text { return Text{b.content.String(), b.origins} }
 
-// Skipped is an edited file that changes nothing for an agent.
-type Skipped struct {
-	Path   string     `json:"path"`
-	Reason SkipReason `json:"reason"`
+// heading announces a further file. The first has none, so that a file on its own is loaded as it is.
+func (b *Builder) heading(name string) {
+	if len(b.origins) > 0 {
+		b.Add(fmt.Sprintf("\nContents of %q:\n\n", name), Origin{})
+	}
 }

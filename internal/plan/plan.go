@@ -44,12 +44,16 @@ type Target struct {
 	OldPath      string
 	Status       instructions.Status
 	ChangedFiles []string
-	Text         Sides
+	// Skill is the skill's name, and "" for other instructions.
+	Skill string
+	Text  Sides
 	// Views are texts that some cases get in place of Text: the list of skills for
 	// trigger cases, or one section of a skill. Each is keyed by a short name.
 	Views map[string]Sides
 	// Cases has the base's cases first. Ids are unique. It is empty where there are none.
 	Cases []Case
+	// NoCases is set when Cases is empty: a sentence that says why, and what to do about it.
+	NoCases string
 	// CasesPath is the file in which a person would add cases for this target.
 	CasesPath string
 	// Edited and Removed are ids of cases that the head changes and that run as the base has them.
@@ -67,3 +71,19 @@ type Case struct {
 	// View is a key of the target's Views, or "".
 	View string
 }
+
+// The findings about settings and suites.
+const (
+	// InvalidSuite is a suite that cannot be read and that does not stop the plan.
+	InvalidSuite finding.Code = "invalid_suite"
+	// MissingSuite is a glob of cases in the settings that matches no file.
+	MissingSuite finding.Code = "missing_suite"
+
+	missingTarget    finding.Code = "missing_target"
+	missingSection   finding.Code = "missing_section"
+	notASuite        finding.Code = "not_a_suite"
+	strayTrigger     finding.Code = "trigger_without_skill"
+	casesFromHead    finding.Code = "cases_from_head"
+	settingsFromHead finding.Code = "settings_from_head"
+	settingsPending  finding.Code = "settings_apply_after_merge"
+)

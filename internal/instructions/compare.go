@@ -1,0 +1,127 @@
+package instructions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+// Options say which files are instructions, beyond the names that agents know.
+type Options struct {
+	// Extra and Exclude are globs from the root.
+	Extra, Exclude []string
+	// CaseDirs are the directories that have cases. They are retried when a file above them changes.
+	CaseDirs []string
+	// IsSuite reports the files that hold cases, which are never given to a model as instructions.
+	IsSuite func(name string) bool
+}
+
+// Status is what happened to a target.
+type Status string
+
+// The statuses.
+const (
+	Modified Status = "modified"
+	Added    Status = "added"
+	Removed  Status = "removed"
+	Renamed  Status = "renamed"
+)
+
+// Change is a target whose loaded text differs.
+type Change struct {
+	// Path is the file that holds the text. OldPath is set for a renamed one.
+	Path, OldPath string
+	Status        Status
+	ChangedFiles  []string
+	Old, New      Text
+	// Names are all the paths by which agents reach the text, in either revision.
+	Names []string
+	// Dirs are the directories that the text governs, or that hold the skill. The
+	// first is the head's. It is empty for a file that only Options.Extra names.
+	Dirs []string
+	// Skill is nil for other instructions.
+	Skill *SkillChange
+	// Err is set when the head's file cannot be read, so that New is not what an agent would load.
+	Err error
+}
+
+// TooLong is an error if the new text is past MaxText. The old one may be, so that it can be cut down.
+func (c Change) TooLong() error {
+	if len(c.New.Content) <= MaxText {
+		return nil
+	}
+	return hint.Add(fmt.Errorf("%s: the loaded text has %d KiB, past the limit of %d KiB", c.Path, len(c.New.Content)>>10, MaxText>>10),
+		"shorten it, split the change, or list the large files under `exclude` in .ruletrial.yml")
+}
+
+// Result is what differs between two revisions, sorted by path.
+type Result struct {
+	Changes []Change
+	Skipped []Skipped
+	// Findings are those that the head has and the base does not.
+	Findings []finding.Finding
+}
+
+// comparison is the state of one Compare.
+type comparison struct {
+	opts       Options
+	base, head *side
+	// changed is the sorted paths that may differ.
+	changed []string
+	// renamed maps the base's path of a file that moved to the head's.
+	renamed map[string]string
+}
+
+// Compare finds the targets that changed. An error is a failure to fetch a file.
+func Compare(base, head *revision.Tree, opts Options) (Result, error) {
+	c := comparison{opts: opts, changed: slices.Collect(revision.Differing(base, head)), renamed: map[string]string{}}
+	if len(c.changed) == 0 {
+		return Result{}, nil
+	}
+	parsed := documents{}
+	c.base, c.head = newSide(base, opts, parsed), newSide(head, opts, parsed)
+	var result Result
+	err := revision.Batch(func() {
+		c.base.reset()
+		c.head.reset()
+		clear(c.renamed)
+		result.Changes = append(c.fileChanges(), c.skillChanges()...)
+		c.checkAddedFiles()
+		result.Skipped = c.skipped(result.Changes)
+	}, base, head)
+	if err != nil {
+		return Result{}, err
+	}
+	slices.SortStableFunc(result.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	result.Findings = c.introduced()
+	return result, nil
+}
+
+func (c *comparison) isChanged(name string) bool {
+	_, found := slices.BinarySearch(c.changed, name)
+	return found
+}
+
+// changedAmong returns the names that may differ, sorted, each once.
+func (c *comparison) changedAmong(names ...[]string) []string {
+	return sortedSet(slices.DeleteFunc(slices.Concat(names...), func(name string) bool { return !c.isChanged(name) }))
+}
+
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// appendNew appends those of items that are neither empty nor in list.
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if item != "" && !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,65 @@
+package instructions
+
+import (
+	"cmp"
+	"slices"
+)
+
+// describe turns a group into a Change, under a path that is not yet taken.
+func (c *comparison) describe(g *group, taken map[string]bool) Change {
+	first := g.edits[0]
+	change := Change{Dirs: g.dirs, Old: compose(first.before.levels()), New: compose(first.after.levels())}
+	var entries, files []string
+	for _, e := range g.edits {
+		entries = appendNew(entries, slices.Concat(e.after.own.entries, e.before.own.entries)...)
+		for _, l := range slices.Concat(e.before.levels(), e.after.levels()) {
+			files = append(files, l.files...)
+		}
+		change.Err = cmp.Or(change.Err, c.unreadable(e))
+	}
+	from, to := c.holder(first.before.own), c.holder(first.after.own)
+	change.Path = c.name(cmp.Or(to, from), entries, taken)
+	change.Names = appendNew(entries, change.Path)
+	if change.ChangedFiles = c.changedAmong(files); len(change.ChangedFiles) == 0 {
+		change.ChangedFiles = []string{change.Path} // only a link on the way to it changed
+	}
+	switch {
+	case from == "":
+		change.Status = Added
+	case to == "":
+		change.Status = Removed
+	case change.Path == to && !c.head.has(from) && !c.base.has(to):
+		change.Status, change.OldPath, change.Names = Renamed, from, appendNew(change.Names, from)
+		c.renamed[from] = to
+	case len(first.before.own.entries) == 0 && !c.base.has(change.Path):
+		change.Status = Added
+	case len(first.after.own.entries) == 0 && !c.head.has(change.Path):
+		change.Status = Removed
+	default:
+		change.Status = Modified
+	}
+	for file, err := range first.before.own.unreadable {
+		c.head.noteUnreadableBase(file, err)
+	}
+	return change
+}
+
+// holder returns the file that holds a level's text: of two, the one that changed.
+func (c *comparison) holder(l *level) string {
+	if !l.present() {
+		return ""
+	}
+	return l.holders[max(0, slices.IndexFunc(l.holders, c.isChanged))]
+}
+
+// name is the holder's path, unless the holder is instructions in its own right and
+// this is not what happened to them, as when CLAUDE.md shrinks to an import of AGENTS.md.
+func (c *comparison) name(holder string, entries []string, taken map[string]bool) string {
+	candidates := append([]string{holder}, entries...)
+	if isInstructions(holder) && c.base.has(holder) && !slices.Contains(entries, holder) {
+		candidates = entries
+	}
+	name := candidates[max(0, slices.IndexFunc(candidates, func(n string) bool { return !taken[n] }))]
+	taken[name] = true
+	return name
+}

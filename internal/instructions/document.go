@@ -1,0 +1,58 @@
+package instructions
+
+import (
+	"path"
+	"strings"
+	"unicode"
+)
+
+// document is one file's text, taken apart.
+type document struct {
+	text string
+	meta frontMatter
+	// essence is the text without what never matters: front matter and trailing white space.
+	essence string
+
+	scanned bool
+	imports []importRef
+	stub    bool
+}
+
+// documents holds what has been parsed, since most files are the same in both
+// revisions and a batch goes over them several times.
+type documents map[documentKey]*document
+
+type documentKey struct {
+	text     string
+	markdown bool
+}
+
+func (known documents) parse(name, text string) *document {
+	key := documentKey{text, isMarkdown(name)}
+	if d, ok := known[key]; ok {
+		return d
+	}
+	d := &document{text: text}
+	if key.markdown {
+		d.meta = parseFrontMatter(text)
+	}
+	d.essence = trimLines(text[d.meta.end:])
+	known[key] = d
+	return d
+}
+
+func isMarkdown(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return ext == ".md" || ext == ".mdc" || ext == ".mdx" || ext == ".markdown"
+}
+
+// trimLines drops the white space that ends a line, and blank lines at either end.
+func trimLines(text string) string {
+	var b strings.Builder
+	b.Grow(len(text) + 1)
+	for line := range strings.Lines(text) {
+		b.WriteString(strings.TrimRightFunc(line, unicode.IsSpace))
+		b.WriteByte('\n')
+	}
+	return strings.Trim(b.String(), "\n")
+}

@@ -1,0 +1,225 @@
+package instructions
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// view is a slot in one revision: its own level, below those of the directories above.
+type view struct {
+	slot
+	chain []*level
+	own   *level
+}
+
+func (s *side) view(at slot) view { return view{at, s.chain(at), s.level(at)} }
+
+func (v view) levels() []*level { return append(slices.Clone(v.chain), v.own) }
+
+// essence is equal for two views that say the same thing.
+func (v view) essence() string {
+	var parts []part
+	for _, l := range v.levels() {
+		parts = append(parts, l.parts...)
+	}
+	return essenceOf(parts)
+}
+
+// slotEdit is a slot in both revisions.
+type slotEdit struct{ before, after view }
+
+func (e slotEdit) ownChange() bool { return e.before.own.essence != e.after.own.essence }
+
+// signature is equal for two slots of a directory that undergo the same edit.
+func (e slotEdit) signature() string {
+	var steps []string
+	before, after := e.before.levels(), e.after.levels()
+	for i := range min(len(before), len(after)) {
+		if b, a := before[len(before)-1-i], after[len(after)-1-i]; b.essence != a.essence {
+			steps = appendNew(steps, b.essence+"\x00\x00"+a.essence)
+		}
+	}
+	return strings.Join(steps, "\x00\x00\x00")
+}
+
+// fileChanges compares all instructions other than skills.
+func (c *comparison) fileChanges() []Change {
+	c.base.findEntries()
+	c.head.findEntries()
+	all := c.pairMoved(c.slotEdits())
+	var edits []slotEdit
+	for _, e := range all {
+		c.checkCodexLimit(e)
+		if c.matters(e) && !isAlias(e, all) {
+			edits = append(edits, e)
+		}
+	}
+	groups := groupEdits(edits)
+	c.adoptCaseDirs(groups)
+	var changes []Change
+	taken := map[string]bool{}
+	for _, g := range groups {
+		if g.edits[0].ownChange() || c.unreadable(g.edits[0]) != nil || slices.ContainsFunc(g.dirs, c.hasCases) {
+			changes = append(changes, c.describe(g, taken))
+		}
+	}
+	return changes
+}
+
+func (c *comparison) hasCases(dir string) bool { return slices.Contains(c.opts.CaseDirs, dir) }
+
+func (c *comparison) slotEdits() []slotEdit {
+	slots := slices.AppendSeq(slices.Collect(maps.Keys(c.base.entries)), maps.Keys(c.head.entries))
+	slices.SortFunc(slots, func(a, b slot) int {
+		return cmp.Or(cmp.Compare(a.family, b.family), cmp.Compare(a.dir, b.dir), cmp.Compare(a.file, b.file))
+	})
+	var edits []slotEdit
+	for _, at := range slices.Compact(slots) {
+		// An extra file imports nothing, so one that is untouched need not be read.
+		if at.family == extra && !c.isChanged(at.file) && !slices.Contains(c.head.links, at.file) {
+			continue
+		}
+		edits = append(edits, slotEdit{c.base.view(at), c.head.view(at)})
+	}
+	return edits
+}
+
+// pairMoved joins a slot that was emptied with one that was filled with much the same
+// text. Text that leaves a directory which is still there has not moved: it is lost to it.
+func (c *comparison) pairMoved(edits []slotEdit) []slotEdit {
+	var gone, come, result []slotEdit
+	for _, e := range edits {
+		switch had, has := e.before.own.present(), e.after.own.present(); {
+		case had && !has:
+			gone = append(gone, e)
+		case has && !had:
+			come = append(come, e)
+		default:
+			result = append(result, e)
+		}
+	}
+	pairs, gone, come := pairSimilar(gone, come,
+		func(e slotEdit) string { return e.before.own.essence + e.after.own.essence },
+		func(from, to slotEdit) bool {
+			b, a := from.before, to.after
+			return b.family == a.family && (b.dir == a.dir || len(c.head.tree.Under(b.dir)) == 0 && len(c.base.tree.Under(a.dir)) == 0)
+		})
+	for _, p := range pairs {
+		result = append(result, slotEdit{p.from.before, p.to.after})
+		c.renamed[p.from.before.own.holders[0]] = p.to.after.own.holders[0]
+	}
+	return slices.Concat(result, gone, come)
+}
+
+// matters reports whether an agent now loads something else. A rule is tried together
+// with the files above it, but an edit to those alone is theirs, not the rule's.
+func (c *comparison) matters(e slotEdit) bool {
+	if c.unreadable(e) != nil {
+		return true
+	}
+	if !e.ownChange() && (e.after.file != "" || !e.after.own.present()) {
+		return false
+	}
+	return e.before.essence() != e.after.essence()
+}
+
+// unreadable returns the reason that a file which the head brings or edits cannot be read.
+func (c *comparison) unreadable(e slotEdit) error {
+	for _, file := range e.after.own.holders {
+		if err := e.after.own.unreadable[file]; err != nil && (c.isChanged(file) || e.before.own.unreadable[file] == nil) {
+			return err
+		}
+	}
+	return nil
+}
+
+// isAlias reports whether a slot only gained or lost a second way to text that its directory has on both sides.
+func isAlias(e slotEdit, all []slotEdit) bool {
+	had, has := e.before.own.present(), e.after.own.present()
+	return had != has && len(e.after.own.unreadable) == 0 && slices.ContainsFunc(all, func(other slotEdit) bool {
+		b, a := other.before.own, other.after.own
+		return other.after.dir == e.after.dir && b.present() && a.present() &&
+			(has && a.essence == e.after.own.essence || had && b.essence == e.before.own.essence)
+	})
+}
+
+// group is slots that are one target. The first stands for them all.
+type group struct {
+	edits []slotEdit
+	dirs  []string
+}
+
+// groupEdits joins the slots of a directory that undergo the same edit, and those of
+// several directories that load the same text from the same file.
+func groupEdits(edits []slotEdit) []*group {
+	type key struct{ place, before, after string }
+	rank := func(e slotEdit) (n int) {
+		if !e.ownChange() {
+			n += 2
+		}
+		if own := e.latest(); len(own.entries) == 0 || !slices.Contains(own.holders, own.entries[0]) {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(edits, func(a, b slotEdit) int { return rank(a) - rank(b) })
+	var groups []*group
+	known := map[key]*group{}
+	for _, e := range edits {
+		sameEdit := key{place: e.after.dir + "/", after: e.signature()}
+		sameText := key{strings.Join(e.latest().holders, "\x00"), e.before.essence(), e.after.essence()}
+		g := cmp.Or(known[sameEdit], known[sameText])
+		if g == nil {
+			g = &group{}
+			groups = append(groups, g)
+		}
+		known[sameEdit], known[sameText] = g, g
+		g.edits = append(g.edits, e)
+		if e.after.family != extra {
+			g.dirs = appendNew(g.dirs, e.after.dir, e.before.dir)
+		}
+	}
+	return groups
+}
+
+// latest is the slot's own level in the head, or in the base if the head has none.
+func (e slotEdit) latest() *level {
+	if e.after.own.present() {
+		return e.after.own
+	}
+	return e.before.own
+}
+
+// adoptCaseDirs gives a directory that has cases, and no instructions of its own that
+// undergo an edit, to the nearest target above it.
+func (c *comparison) adoptCaseDirs(groups []*group) {
+	for _, dir := range c.opts.CaseDirs {
+		for f := agents; f <= gemini; f++ {
+			g, e := c.nearestGroup(groups, dir, f)
+			if g != nil && !slices.ContainsFunc(groups, func(other *group) bool {
+				return slices.Contains(other.dirs, dir) && other.edits[0].signature() == e.signature()
+			}) {
+				g.dirs = appendNew(g.dirs, dir)
+			}
+		}
+	}
+}
+
+// nearestGroup returns the group of the first slot of a family that is filled, from dir upwards.
+func (c *comparison) nearestGroup(groups []*group, dir string, f family) (*group, slotEdit) {
+	for at := range ancestors(dir + "/x") {
+		filled := slot{dir: at, family: f}
+		if len(c.base.entries[filled])+len(c.head.entries[filled]) == 0 {
+			continue
+		}
+		for _, g := range groups {
+			if i := slices.IndexFunc(g.edits, func(e slotEdit) bool { return e.after.slot == filled }); i >= 0 {
+				return g, g.edits[i]
+			}
+		}
+		break
+	}
+	return nil, slotEdit{}
+}

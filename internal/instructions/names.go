@@ -1,0 +1,177 @@
+package instructions
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+const (
+	skillFile = "SKILL.md"
+	// EvalsDir holds a skill's cases, and CasesDir those of the directory that it is in.
+	EvalsDir = "evals"
+	CasesDir = ".ruletrial"
+)
+
+// family is a way of loading instructions. Each of the first four is a chain with a link in any directory.
+type family int
+
+const (
+	agents family = iota
+	override
+	claude
+	gemini
+	claudeRule
+	otherRule
+	extra
+)
+
+// slot is a place from which an agent loads text, whichever files fill it.
+type slot struct {
+	// dir is the directory that the text governs.
+	dir    string
+	family family
+	// file is set for a rule or an extra file, each of which is a slot of its own.
+	file string
+}
+
+// Imports are followed as deep as the agent that reads the file follows them.
+const (
+	claudeHops = 4
+	geminiHops = 5
+)
+
+// fixedNames has the longer of two overlapping names first.
+var fixedNames = []struct {
+	name   string
+	family family
+	hops   int
+}{
+	{"AGENTS.md", agents, claudeHops},
+	{"AGENTS.override.md", override, 0},
+	{".claude/CLAUDE.md", claude, claudeHops},
+	{"CLAUDE.md", claude, claudeHops},
+	{"GEMINI.md", gemini, geminiHops},
+	{".github/copilot-instructions.md", otherRule, claudeHops},
+	{".cursorrules", otherRule, 0},
+}
+
+var ruleDirs = []struct {
+	dir, suffix string
+	family      family
+	hops        int
+}{
+	{".claude/rules/", ".md", claudeRule, claudeHops},
+	{".github/instructions/", ".instructions.md", otherRule, 0},
+	{".cursor/rules/", ".mdc", otherRule, 0},
+}
+
+// recognise returns the slot that a file fills by its name, and how deep its imports go.
+func recognise(name string) (s slot, hops int, ok bool) {
+	for _, r := range ruleDirs {
+		if strings.HasSuffix(name, r.suffix) {
+			if dir, ok := dirBefore(name, strings.Index(name, r.dir)); ok {
+				return slot{dir, r.family, name}, r.hops, true
+			}
+		}
+	}
+	for _, f := range fixedNames {
+		if !strings.HasSuffix(name, f.name) {
+			continue
+		}
+		if dir, ok := dirBefore(name, len(name)-len(f.name)); ok {
+			if f.family == otherRule {
+				return slot{dir, f.family, name}, f.hops, true
+			}
+			return slot{dir: dir, family: f.family}, f.hops, true
+		}
+	}
+	return slot{}, 0, false
+}
+
+// dirBefore returns the directory that ends where a path element starts at i.
+func dirBefore(name string, i int) (string, bool) {
+	switch {
+	case i == 0:
+		return ".", true
+	case i > 0 && name[i-1] == '/':
+		return name[:i-1], true
+	}
+	return "", false
+}
+
+func isSkillFile(name string) bool {
+	return name == skillFile || strings.HasSuffix(name, "/"+skillFile)
+}
+
+// mayHoldRules reports whether a link to a directory could bring in rule files.
+func mayHoldRules(link string) bool {
+	for _, r := range ruleDirs {
+		if agentDir, _, _ := strings.Cut(r.dir, "/"); path.Base(link) == agentDir || strings.Contains("/"+link+"/", "/"+r.dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// ancestors yields the directories above name, the nearest first and "." last.
+func ancestors(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name != "." && name != "/" {
+			if name = path.Dir(name); !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// Match reports whether a glob, a file or a directory, given from the root, covers name.
+func Match(pattern, name string) bool {
+	pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
+	if pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/") {
+		return true
+	}
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**/*", name)
+}
+
+// Glob returns the files that a pattern covers. It looks only below the pattern's fixed part.
+func Glob(tree *revision.Tree, pattern string) []string {
+	pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
+	if _, ok := tree.Lookup(pattern); ok {
+		return []string{pattern}
+	}
+	candidates := tree.Under(pattern)
+	if len(candidates) == 0 {
+		fixed, _ := doublestar.SplitPattern(pattern)
+		candidates = tree.Under(fixed)
+	}
+	var names []string
+	for _, e := range candidates {
+		if e.Kind != revision.Submodule && Match(pattern, e.Path) {
+			names = append(names, e.Path)
+		}
+	}
+	return names
+}
+
+var foreignDirs = []string{"node_modules", "vendor", "testdata", "fixtures"}
+
+// Foreign reports whether name lies in a directory of dependencies or test data.
+func Foreign(name string) bool {
+	for dir := range strings.SplitSeq(path.Dir(name), "/") {
+		if slices.Contains(foreignDirs, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// Excluded reports whether one of the Exclude globs covers name.
+func (o Options) Excluded(name string) bool {
+	return slices.ContainsFunc(o.Exclude, func(pattern string) bool { return Match(pattern, name) })
+}

@@ -1,0 +1,93 @@
+package instructions
+
+import (
+	"bytes"
+	"io/fs"
+
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+// SkipReason says why an edit needs no model.
+type SkipReason string
+
+// The reasons.
+const (
+	// WhitespaceOnly covers trailing white space, line ends, a byte-order mark and the encoding.
+	WhitespaceOnly  SkipReason = "whitespace_only"
+	FrontMatterOnly SkipReason = "front_matter_only"
+	ModeOnly        SkipReason = "mode_only"
+	// SameText is a link, a stub or a move that leads to the text that agents already load.
+	SameText SkipReason = "same_text"
+	// NotText is a supporting or imported file that is binary or too large.
+	NotText  SkipReason = "not_text"
+	Excluded SkipReason = "excluded"
+)
+
+// Skipped is an edited file that changes nothing for an agent.
+type Skipped struct {
+	Path   string     `json:"path"`
+	Reason SkipReason `json:"reason"`
+}
+
+// skipped lists the edited files that play a part in loaded text, or are named as if they did, and are in no target.
+func (c *comparison) skipped(changes []Change) []Skipped {
+	covered := map[string]bool{}
+	for _, change := range changes {
+		for _, name := range change.ChangedFiles {
+			covered[name] = true
+		}
+	}
+	var skipped []Skipped
+	for _, name := range c.changed {
+		var reason SkipReason
+		switch {
+		case covered[name]:
+		case c.base.seen[name] || c.head.seen[name]:
+			reason = c.skipReason(name)
+		case isInstructions(name) && (c.opts.Excluded(name) || Foreign(name)):
+			reason = Excluded
+		}
+		if reason != "" {
+			skipped = append(skipped, Skipped{name, reason})
+		}
+	}
+	return skipped
+}
+
+// skipReason is "" for a work-tree file that turns out not to differ.
+func (c *comparison) skipReason(name string) SkipReason {
+	was, inBase := c.base.tree.Lookup(name)
+	is, inHead := c.head.tree.Lookup(name)
+	if was.Kind == revision.Link || is.Kind == revision.Link {
+		return SameText
+	}
+	if inBase && inHead && c.sameBytes(was, is) {
+		if was.Kind != is.Kind {
+			return ModeOnly
+		}
+		return ""
+	}
+	if isBinaryName(name) {
+		return NotText
+	}
+	before, errBefore := c.base.read(name)
+	after, errAfter := c.head.read(name)
+	switch {
+	case inBase && errBefore != nil || inHead && errAfter != nil:
+		return NotText
+	case !inBase || !inHead || before.essence != after.essence:
+		return SameText
+	case trimLines(before.text) == trimLines(after.text):
+		return WhitespaceOnly
+	}
+	return FrontMatterOnly
+}
+
+func (c *comparison) sameBytes(was, is revision.Entry) bool {
+	if was.ID != "" && is.ID != "" {
+		return was.ID == is.ID
+	}
+	before, errBefore := fs.ReadFile(c.base.tree, was.Path)
+	after, errAfter := fs.ReadFile(c.head.tree, is.Path)
+	return errBefore == nil && errAfter == nil && bytes.Equal(before, after)
+}

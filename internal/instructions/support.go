@@ -1,0 +1,142 @@
+package instructions
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+// supportFiles maps a supporting file's path from its skill to the file that has its text.
+type supportFiles map[string]string
+
+// support is a skill's supporting files in both revisions.
+type support struct {
+	before, after supportFiles
+	// edited are the sorted keys of those whose text differs. It is empty for a skill that comes or goes.
+	edited []string
+	// changed are the paths in the repository that make them differ.
+	changed []string
+}
+
+// supportFiles lists the files that an agent may read for a skill.
+func (s *side) supportFiles(sk *skill) supportFiles {
+	files := supportFiles{}
+	if sk == nil {
+		return files
+	}
+	for _, e := range s.tree.Under(sk.dir) {
+		if !s.supports(sk, e.Path) {
+			continue
+		}
+		s.seen[e.Path] = true
+		names := []string{e.Path}
+		if e.Kind == revision.Link {
+			names = append(names, s.through(e.Path)...)
+		}
+		for _, name := range names {
+			file, _ := s.tree.Resolve(name)
+			if held, ok := s.tree.Lookup(file); ok && held.Kind != revision.Submodule && file != sk.file && s.supports(sk, name) && !s.holdsCases(file) {
+				files[relative(sk.dir, name)], s.seen[file] = file, true
+			}
+		}
+	}
+	return files
+}
+
+var supportDirs = []string{"references", "reference", "scripts", "assets"}
+
+// supports reports whether a file belongs to a skill. A skill that shares its directory
+// with a project has only its usual subdirectories and the files that it mentions.
+func (s *side) supports(sk *skill, name string) bool {
+	rel := relative(sk.dir, name)
+	top, _, nested := strings.Cut(rel, "/")
+	if nearest, _ := s.nearestSkill(name); nearest != sk.dir && s.skillDirs[sk.dir] ||
+		rel == skillFile || top == EvalsDir || Foreign(rel) || s.opts.Excluded(name) || s.holdsCases(name) {
+		return false
+	}
+	switch {
+	case strings.HasPrefix(rel, ".") || strings.Contains(rel, "/."):
+		return false
+	case slices.Contains(supportDirs, top) || mentions(sk.doc.text, rel):
+		return true
+	case sk.dir == "." || isHousekeeping(rel):
+		return false
+	}
+	return isMarkdown(rel) || strings.Contains("/"+sk.dir, "/skills/") || nested && mentions(sk.doc.text, top+"/")
+}
+
+// mentions reports whether text has name at the start of a path.
+func mentions(text, name string) bool {
+	for before, after, found := strings.Cut(text, name); found; before, after, found = strings.Cut(after, name) {
+		if before == "" || !strings.ContainsAny(strings.ToLower(before[len(before)-1:]), "abcdefghijklmnopqrstuvwxyz0123456789_-.") {
+			return true
+		}
+	}
+	return false
+}
+
+var housekeeping = []string{"", "readme", "license", "licence", "notice", "changelog", "contributing", "agents", "claude", "gemini", "test", "tests"}
+
+// isHousekeeping reports whether a path in a skill is there for its maintainers, not for an agent that uses it.
+func isHousekeeping(rel string) bool {
+	top, _, _ := strings.Cut(rel, "/")
+	stem, _, _ := strings.Cut(top, ".")
+	return slices.Contains(housekeeping, strings.ToLower(stem))
+}
+
+var binaryTypes = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tgz .tar .jar .skill .ttf .otf .woff .woff2
+	.mp3 .mp4 .mov .wav .docx .xlsx .pptx .pyc .so .dll .exe .bin .wasm .db .sqlite .parquet`)
+
+// isBinaryName spares fetching a file only to find that it is not text.
+func isBinaryName(name string) bool {
+	return slices.Contains(binaryTypes, strings.ToLower(path.Ext(name)))
+}
+
+func relative(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return strings.TrimPrefix(name, dir+"/")
+}
+
+// supportText returns a supporting file's text, or nil if it has none.
+func (s *side) supportText(file string) *document {
+	if file == "" || isBinaryName(file) {
+		return nil
+	}
+	doc, _ := s.read(file)
+	return doc
+}
+
+func (c *comparison) compareSupport(e skillEdit) support {
+	s := support{before: c.base.supportFiles(e.before), after: c.head.supportFiles(e.after)}
+	if e.before == nil || e.after == nil {
+		s.changed = slices.AppendSeq(slices.Collect(maps.Values(s.before)), maps.Values(s.after))
+		return s
+	}
+	for _, rel := range sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(s.before)), maps.Keys(s.after))) {
+		names := []string{s.before[rel], s.after[rel], path.Join(e.before.dir, rel), path.Join(e.after.dir, rel)}
+		was, _ := c.base.tree.Lookup(s.before[rel])
+		is, _ := c.head.tree.Lookup(s.after[rel])
+		switch {
+		case was.ID != "" && was.ID == is.ID:
+			if e.before.dir != e.after.dir {
+				s.changed = append(s.changed, names...)
+			}
+		case plainText(c.base.supportText(was.Path)) != plainText(c.head.supportText(is.Path)):
+			s.edited, s.changed = append(s.edited, rel), append(s.changed, names...)
+		}
+	}
+	return s
+}
+
+// plainText keeps front matter, which in a supporting file may be a template's content.
+func plainText(doc *document) string {
+	if doc == nil {
+		return ""
+	}
+	return trimLines(doc.text)
+}

@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+// planner is the state of one Build or Survey.
+type planner struct {
+	opts       Options
+	base, head *library
+	// settings is the head's file, whichever sets the bar.
+	settings settingsFile
+	scope    instructions.Options
+	// survey turns what would stop a run into findings.
+	survey bool
+
+	// findings and err are found anew in each run of a batch.
+	findings []finding.Finding
+	err      error
+}
+
+// Build plans a run with the settings that Settings gave. An error is bad input that
+// the change brings or needs, or a failure to fetch a file.
+func Build(base, head *revision.Tree, cfg config.Config, opts Options) (Plan, error) {
+	for _, pattern := range opts.Paths {
+		if len(instructions.Glob(head, pattern)) == 0 && len(instructions.Glob(base, pattern)) == 0 && !reachable(head, pattern) {
+			return Plan{}, hint.Add(cmp.Or(head.Err(), fmt.Errorf("%q matches no file in either revision", pattern)),
+				"name a file, a directory or a glob, such as AGENTS.md or 'skills/**'; files that git ignores do not count")
+		}
+	}
+	return (&planner{opts: opts}).plan(base, head, cfg)
+}
+
+// reachable reports whether a path leads to something through a link to a directory.
+func reachable(tree *revision.Tree, name string) bool {
+	_, err := tree.Resolve(name)
+	return err == nil
+}
+
+// Survey lists every target of one revision with its cases; only the new side of each
+// text is set. A broken suite is a finding, so an error is a failure to fetch a file.
+func Survey(tree *revision.Tree, cfg config.Config) (Plan, error) {
+	nothing := revision.New(context.Background(), "", nil, nil)
+	result, err := (&planner{opts: Options{CasesFrom: FromHead}, survey: true}).plan(nothing, tree, cfg)
+	result.Skipped = nil
+	for i := range result.Targets {
+		t := &result.Targets[i]
+		t.Status = ""
+		for name, view := range t.Views {
+			t.Views[name] = Sides{New: view.New}
+		}
+		for j := range t.Cases {
+			t.Cases[j].Added = false
+		}
+	}
+	return result, err
+}
+
+func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, error) {
+	if err := revision.Batch(func() { p.settings = readSettings(head) }, base, head); err != nil {
+		return Plan{}, err
+	}
+	p.configure(base, head, cfg)
+	compared, err := instructions.Compare(base, head, p.scope)
+	if err != nil {
+		return Plan{}, err
+	}
+	p.narrow(&compared)
+	result := Plan{Skipped: compared.Skipped}
+	err = revision.Batch(func() {
+		p.findings, p.err, result.Targets = nil, nil, nil
+		p.base.read, p.head.read = map[readKey]loaded{}, map[readKey]loaded{}
+		for _, change := range compared.Changes {
+			result.Targets = append(result.Targets, p.target(change))
+		}
+		p.validateSuites()
+		p.validateSettings(compared.Changes)
+	}, base, head)
+	if err = cmp.Or(err, p.err); err != nil {
+		return Plan{}, err
+	}
+	if err := p.addTriggerViews(result.Targets, compared.Changes); err != nil {
+		return Plan{}, err
+	}
+	result.Findings = slices.Concat(compared.Findings, p.findings)
+	slices.SortFunc(result.Findings, func(a, b finding.Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+	})
+	result.Findings = slices.Compact(result.Findings)
+	return result, nil
+}
+
+// configure applies the settings. Targets and cases that the head adds to them count
+// at once, like cases that it adds to a suite: they can only raise the bar.
+func (p *planner) configure(base, head *revision.Tree, cfg config.Config) {
+	p.base = &library{tree: base, targets: cfg.Targets}
+	p.head = &library{tree: head, targets: slices.Concat(cfg.Targets, p.settings.Targets)}
+	p.scope = instructions.Options{Exclude: cfg.Exclude, CaseDirs: caseDirs(base, head), IsSuite: p.isSuite}
+	named := p.head.targets
+	if p.distrustsHead() {
+		named = cfg.Targets
+	}
+	for _, t := range named {
+		if !slices.Contains(p.scope.Extra, t.Path) {
+			p.scope.Extra = append(p.scope.Extra, t.Path)
+		}
+	}
+}
+
+func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != FromHead }
+
+// narrow keeps what Options.Paths asks for.
+func (p *planner) narrow(compared *instructions.Result) {
+	if len(p.opts.Paths) == 0 {
+		return
+	}
+	var files []string
+	compared.Changes = slices.DeleteFunc(compared.Changes, func(c instructions.Change) bool {
+		names := slices.Concat(c.Names, c.ChangedFiles)
+		if !p.wanted(names...) {
+			return true
+		}
+		files = append(files, names...)
+		return false
+	})
+	compared.Skipped = slices.DeleteFunc(compared.Skipped, func(s instructions.Skipped) bool { return !p.wanted(s.Path) })
+	compared.Findings = slices.DeleteFunc(compared.Findings, func(f finding.Finding) bool {
+		return !p.wanted(f.Path) && !slices.Contains(files, f.Path)
+	})
+}
+
+// wanted reports whether Options.Paths takes in one of the names, directly or through a link.
+func (p *planner) wanted(names ...string) bool {
+	return len(p.opts.Paths) == 0 || slices.ContainsFunc(p.opts.Paths, func(pattern string) bool {
+		resolved, err := p.head.tree.Resolve(pattern)
+		return covers(pattern, names) || err == nil && covers(resolved, names)
+	})
+}
+
+func (p *planner) note(path string, line int, level finding.Level, code finding.Code, format string, args ...any) {
+	p.findings = append(p.findings, finding.Finding{Path: path, Line: max(line, 1), Level: level, Code: code, Message: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/revision"
+)
+
+// settingsFile is .ruletrial.yml as one revision has it.
+type settingsFile struct {
+	config.Config
+	text    string
+	present bool
+	err     error
+}
+
+func readSettings(tree *revision.Tree) settingsFile {
+	text, err := tree.Text(config.FileName)
+	if _, listed := tree.Lookup(config.FileName); !listed && errors.Is(err, fs.ErrNotExist) {
+		return settingsFile{}
+	}
+	file := settingsFile{text: text, present: true, err: err}
+	if err == nil {
+		file.Config, file.err = config.Parse(config.FileName, text)
+	}
+	return file
+}
+
+// Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the
+// base's, unless it is missing or invalid. An invalid one in the head is always an
+// error, since it would set the bar for every later change.
+func Settings(base, head *revision.Tree, from CasesFrom) (config.Config, []finding.Finding, error) {
+	var before, after settingsFile
+	err := revision.Batch(func() {
+		if after = readSettings(head); from != FromHead {
+			before = readSettings(base)
+		}
+	}, base, head)
+	if err = cmp.Or(err, after.err); err != nil {
+		return config.Config{}, nil, err
+	}
+	switch {
+	case from == FromHead || !before.present && !after.present:
+		return after.Config, nil, nil
+	case !before.present || before.err != nil:
+		return after.Config, []finding.Finding{ownBar(before.err, after.Config)}, nil
+	case reflect.DeepEqual(before.Config, after.Config):
+		return before.Config, nil, nil
+	}
+	return before.Config, []finding.Finding{{Path: config.FileName, Line: 1, Level: finding.Notice, Code: settingsPending,
+		Message: "This run uses the base's settings. The edited ones apply once they are merged."}}, nil
+}
+
+// ownBar tells reviewers that a change is judged by settings that it brings, and by which.
+func ownBar(baseErr error, cfg config.Config) finding.Finding {
+	f := finding.Finding{Path: config.FileName, Line: 1, Level: finding.Notice, Code: settingsFromHead,
+		Message: "The base has no " + config.FileName + ", so this run uses the head's."}
+	if baseErr != nil {
+		f.Level, f.Message = finding.Warning, fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
+	}
+	if keys := barKeys(cfg); len(keys) > 0 {
+		f.Level = finding.Warning
+		f.Message = "This change sets its own bar, and can pass because of it: " + strings.Join(keys, "; ") + ". " +
+			f.Message + " Review these settings before you trust the verdict."
+	}
+	return f
+}
+
+// barKeys spells out the settings that can turn a failing run into a passing one.
+func barKeys(cfg config.Config) []string {
+	var keys []string
+	for _, setting := range [][2]string{
+		{"fail-on", strings.Join(cfg.FailOn, ", ")},
+		{"exclude", strings.Join(cfg.Exclude, ", ")},
+		{"policy", cfg.Policy},
+		{"alpha", fmt.Sprint(cfg.Alpha)},
+		{"repeats", fmt.Sprint(cfg.Repeats)},
+		{"min-wins", fmt.Sprint(cfg.MinWins)},
+		{"max-calls", fmt.Sprint(cfg.MaxCalls)},
+	} {
+		if key, value := setting[0], setting[1]; value != "" && value != "0" {
+			keys = append(keys, fmt.Sprintf("%s: %.200s", key, value))
+		}
+	}
+	return keys
+}
+
+// lineOf returns the first line that holds value, or 1.
+func (f settingsFile) lineOf(value string) int {
+	if before, _, found := strings.Cut(f.text, value); found {
+		return 1 + strings.Count(before, "\n")
+	}
+	return 1
+}
