@@ -38,7 +38,7 @@ func (k Kind) String() string {
 type Node struct {
 	kind Kind
 	line int
-	// text is a scalar as it was written; literal is its JSON, where YAML spells it otherwise.
+	// text is a scalar as it was written; literal is the JSON of one whose type YAML inferred.
 	text, literal string
 	items         []*Node
 	fields        []Field
@@ -71,6 +71,10 @@ func (n *Node) Line() int {
 func (n *Node) IsScalar() bool {
 	return n.Kind() == String || n.Kind() == Number || n.Kind() == Bool
 }
+
+// IsText reports whether the value can stand for text: a string, or what YAML takes
+// for a number or a flag because it has no quotes, as in `contains: 404`.
+func (n *Node) IsText() bool { return n.Kind() == String || n.IsScalar() && n.literal != "" }
 
 // Text returns a scalar as it was written, and "" for anything else.
 func (n *Node) Text() string {

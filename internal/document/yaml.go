@@ -169,7 +169,7 @@ func yamlScalar(y *yaml.Node) *Node {
 	case "!!null":
 		n.kind = Null
 	case "!!bool":
-		n.kind = Bool
+		n.kind, n.literal = Bool, strings.ToLower(y.Value)
 	case "!!int", "!!float":
 		// What JSON cannot hold, such as .inf, stays text.
 		var number any

@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"cmp"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -10,7 +12,8 @@ import (
 var (
 	negativeType = regexp.MustCompile(`(?:^|_)(?:not|no|never|absent|absence|negative|excludes?|forbid|forbidden|lacks)(?:_|$)`)
 	// Types that look at what the agent did, which an answer does not show.
-	actionType  = regexp.MustCompile(`(?:^|_)(?:files?|dir|tools?|command|script|exit|bash|shell)(?:_|$)`)
+	actionType  = regexp.MustCompile(`(?:^|_)(?:files?|dir|tools?|command|script|exit|bash|shell|skill)(?:_|$)`)
+	countType   = regexp.MustCompile(`count|occurrence|^m(?:in|ax)_`)
 	literalType = regexp.MustCompile(`^(?:(?:output|response|text|content|must|does|should|not)_)*i?(?:contains?|includes?)(?:_text|_string)?(?:_any|_all)?$`)
 	regexType   = regexp.MustCompile(`regex|pattern|matches`)
 	wordBreak   = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
@@ -23,32 +26,56 @@ func isNegative(kind string) bool { return negativeType.MatchString(kind) }
 // readAssertion returns one assertion of an evals.json as a line for the judge, or
 // adds it to c's checks and returns "".
 func (l *loader) readAssertion(c *Case, n *document.Node) string {
+	if n.Kind() != document.Object {
+		return plain(n)
+	}
 	kind := snakeCase(n.Get("type", "kind").Text())
-	pattern, values := n.Get("pattern", "regex"), n.Get("value", "values")
+	pattern, values := n.Get("pattern", "regex"), n.Get("value", "values", "terms")
 	if pattern == nil && regexType.MatchString(kind) {
 		pattern = values
 	}
+	flipped, _ := truth(n.Get("negate"))
+	negated := isNegative(kind) != flipped
 	var err error
 	switch {
-	case n.Kind() != document.Object:
-		return describe(n)
 	case actionType.MatchString(kind) || n.Get("path", "file") != nil:
-		l.warn(l.at(n), CheckNotRun, "case %q: the %.40q check is not run, since no tool runs here; the judge gets its description", c.ID, kind)
-		return describe(n)
+		err = errors.New("no tool runs here")
+	case pattern.Text() != "" && countType.MatchString(kind):
+		err = errors.New("matches are not counted here")
 	case pattern.Text() != "":
-		err = c.Checks.add(pick(isNegative(kind), NotRegex, Regex), pattern.Text())
+		err = c.Checks.add(pick(negated, NotRegex, Regex), regexFlags(n)+pattern.Text())
 	case literalType.MatchString(kind) && len(scalars(values)) > 0:
-		// These files name no runner that would say whether case matters, so the reading that blocks less is taken.
-		err = c.Checks.addSubstrings(scalars(values), substrings{
-			negated: isNegative(kind), anyOf: strings.HasSuffix(kind, "_any") || isNegative(kind), ignoreCase: !isNegative(kind)})
+		// Runners differ on whether case matters, so where the file does not say, the reading that blocks less is taken.
+		ignore, stated := ignoresCase(n)
+		err = c.Checks.addSubstrings(scalars(values), substrings{negated: negated, ignoreCase: pick(stated, ignore, !negated),
+			anyOf: strings.HasSuffix(kind, "_any") || negated && !strings.HasSuffix(kind, "_all")})
 	default:
 		return describe(n)
 	}
-	if err != nil {
-		l.warn(l.at(n), CheckNotRun, "case %q: the %.40q check is not run: %.200s", c.ID, kind, err)
-		return statement(n)
+	if err == nil {
+		return ""
 	}
-	return ""
+	l.warn(l.at(n), CheckNotRun, "case %q: the %.40q check is not run: %.200s", c.ID, cmp.Or(kind, "pattern"), err)
+	return pick(statement(n) == "", "", describe(n))
+}
+
+func ignoresCase(n *document.Node) (ignore, stated bool) {
+	if sensitive, stated := truth(n.Get("case_sensitive", "caseSensitive")); stated {
+		return !sensitive, true
+	}
+	if strings.Contains(n.Get("flags").Text(), "i") || strings.Contains(n.Get("type").Text(), "icontains") {
+		return true, true
+	}
+	return truth(n.Get("case_insensitive", "ignore_case", "ignoreCase"))
+}
+
+func regexFlags(n *document.Node) string {
+	ignore, _ := ignoresCase(n)
+	flags := pick(ignore, "i", "")
+	if given := n.Get("flags").Text(); strings.Trim(given, "gimsu") == "" {
+		flags += pick(strings.Contains(given, "m"), "m", "") + pick(strings.Contains(given, "s"), "s", "")
+	}
+	return pick(flags == "", "", "(?"+flags+")")
 }
 
 // statement returns the sentence in an assertion, if it has one.
@@ -68,7 +95,7 @@ func describe(n *document.Node) string {
 	}
 	sentence := statement(n)
 	var details []string
-	for _, f := range n.Fields() {
+	for _, f := range sortedFields(n) {
 		value := plain(f.Value)
 		switch f.Key {
 		case "id", "weight", "passed", "evidence":
@@ -98,13 +125,6 @@ func scalars(n *document.Node) []string {
 		list = append(list, item.Text())
 	}
 	return list
-}
-
-func pick[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
 }
 
 // substrings is a test for all of several texts or for any of them, or its negation.

@@ -70,7 +70,8 @@ func (a *attachments) addText(at place, label, content string) error {
 func (a *attachments) addPath(at place, ref string) error {
 	ref = strings.ReplaceAll(ref, `\`, "/")
 	dir := path.Dir(a.name)
-	for _, base := range []string{dir, a.opts.SkillDir, path.Dir(dir), path.Join(dir, "files"), path.Join(dir, fixturesDir), "."} {
+	for _, base := range []string{dir, a.opts.SkillDir, path.Dir(dir), path.Join(dir, "files"), path.Join(dir, fixturesDir),
+		path.Dir(path.Dir(dir)), "."} {
 		name, inside := resolve(base, ref)
 		if !inside || base == "" {
 			continue
@@ -105,9 +106,11 @@ func (a *attachments) addDirectory(at place, dir, ref string) error {
 }
 
 func (a *attachments) addFile(at place, name, label string) error {
-	// The first would show the model its criteria; the second, one revision on both sides.
-	if name == a.name || a.opts.SkillDir != "" && name == path.Join(a.opts.SkillDir, "SKILL.md") {
-		a.warn(at, SkippedAttachment, "case %q runs without %q: it is the suite or the skill under test", a.caseID, label)
+	if name == a.name || a.isUnderTest(name) {
+		// Suites list their own SKILL.md to have it loaded, which it is.
+		if name != path.Join(a.opts.SkillDir, "SKILL.md") {
+			a.warn(at, SkippedAttachment, "case %q runs without %q: it is the suite itself, or part of the change", a.caseID, label)
+		}
 		return nil
 	}
 	content, err := a.read(name)
@@ -119,6 +122,10 @@ func (a *attachments) addFile(at place, name, label string) error {
 		return nil
 	}
 	return a.addText(at, label, content)
+}
+
+func (l *loader) isUnderTest(name string) bool {
+	return slices.Contains(l.opts.UnderTest, name) || l.opts.SkillDir != "" && name == path.Join(l.opts.SkillDir, "SKILL.md")
 }
 
 // resolve returns the name that ref has from dir, and whether a suite may read it.

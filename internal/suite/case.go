@@ -81,6 +81,13 @@ func jsonText(v any) string {
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 // bullets writes several criteria as a list, and one as it is.
 func bullets(items []string) string {
 	if len(items) < 2 {

@@ -1,29 +1,68 @@
 package suite
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
 )
 
-// The names that Agent Skills suites use for each part of a case.
+// The names that Agent Skills suites use for each part of a case. Every runner has
+// its own, so the fields for the judge are known by how they are worded.
 var (
-	inputKeys     = []string{"prompt", "question", "task", "query", "input", "user_prompt", "user_message", "user_input"}
-	referenceKeys = []string{"expected_output", "ground_truth", "expected", "expected_outcome", "expected_result",
-		"expected_answer", "expected_response"}
-	criteriaKeys = []string{"assertions", "expectations", "expected_behavior", "expected_behaviors", "expected_behaviour",
-		"criteria", "success_criteria", "rubric", "checks", "must", "must_include"}
-	forbiddenKeys = []string{"must_not", "must_not_include", "should_not", "forbidden", "forbidden_behaviors", "anti_patterns"}
-	triggerKeys   = []string{"should_trigger", "shouldTrigger"}
+	inputKeys   = []string{"prompt", "question", "task", "query", "input", "user_prompt", "user_message", "user_input"}
+	triggerKeys = []string{"should_trigger", "shouldTrigger"}
+
+	referenceKey = regexp.MustCompile(`^(?:ground_truth|expected|expected_(?:output|outcome|result|answer|response)s?)$`)
+	forbiddenKey = regexp.MustCompile(`^(?:(?:must|should)_(?:not|never|avoid)|forbidden|anti_(?:patterns|expectations|assertions)|` +
+		`negative_(?:expectations|assertions)|not_expected|unexpected|expected_(?:not|absent))(?:_|$)`)
+	criteriaKey = regexp.MustCompile(`^(?:expect(?:s|ed|ations?)?|must|should|scorers|graders)(?:_|$)|(?:^|_)(?:assertions?|criteria|rubric|checks)$`)
+	// Fields that say what an agent loads, which is settled before the answer.
+	routingKey = regexp.MustCompile(`trigger|activat|_(?:skill|script)s?$`)
 )
 
+// role is what a field of a case tells the judge.
+type role int
+
+const (
+	noRole role = iota
+	reference
+	required
+	forbidden
+)
+
+func roleOf(f document.Field) role {
+	switch key := snakeCase(f.Key); {
+	case routingKey.MatchString(key):
+		return noRole
+	case referenceKey.MatchString(key):
+		return reference
+	case forbiddenKey.MatchString(key):
+		return forbidden
+	case criteriaKey.MatchString(key):
+		return required
+	default:
+		return noRole
+	}
+}
+
 func hasExpectation(n *document.Node) bool {
-	return n.Has(referenceKeys...) || n.Has(criteriaKeys...) || n.Has(forbiddenKeys...) || n.Has(triggerKeys...)
+	return n.Has(triggerKeys...) || slices.ContainsFunc(n.Fields(), func(f document.Field) bool { return roleOf(f) != noRole })
+}
+
+func describesAnswer(n *document.Node) bool {
+	return slices.ContainsFunc(n.Fields(), func(f document.Field) bool {
+		return slices.ContainsFunc(f.Value.Items(), func(item *document.Node) bool { return !isBlank(plain(item)) }) && roleOf(f) != noRole
+	})
 }
 
 // readSkillEvals reads evals.json and trigger sets, which real files mix.
 func (l *loader) readSkillEvals(root *document.Node) error {
+	if list := root.Get("evals"); list != nil && list.Kind() != document.List && len(triggerLists(root)) == 0 {
+		return l.fail(l.at(list), `write it as "evals": [{"id": 1, "prompt": "...", "expected_output": "..."}]`, `"evals" is %s, not a list`, list.Kind())
+	}
 	l.suite.SkillName = root.Get("skill_name", "skill", "skillName").Text()
 	lists := triggerLists(root)
 	for _, n := range entriesOf(root) {
@@ -50,8 +89,12 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 
 // triggerLists finds trigger sets of the form {should_trigger: [...], should_not_trigger: [...]}.
 func triggerLists(root *document.Node) []document.Field {
+	owners := []*document.Node{root}
+	for _, f := range root.Fields() {
+		owners = append(owners, f.Value)
+	}
 	var lists []document.Field
-	for _, owner := range []*document.Node{root, root.Get(listKeys...)} {
+	for _, owner := range owners {
 		for _, f := range owner.Fields() {
 			if (f.Key == "should_trigger" || f.Key == "should_not_trigger") && f.Value.Kind() == document.List {
 				lists = append(lists, f)
@@ -85,17 +128,16 @@ func (l *loader) addTrigger(n *document.Node, should bool) error {
 func (l *loader) readEval(n *document.Node) error {
 	flag := n.Get(triggerKeys...)
 	should, isFlag := truth(flag)
-	describesAnswer := len(n.Get(criteriaKeys...).Items()) > 0 || !isBlank(plain(n.Get(referenceKeys...)))
 	// A request that should not load the skill says nothing about answers under it.
-	if isFlag && (!should || !describesAnswer || n.Has("query")) {
+	if isFlag && (!should || n.Has("query") || !describesAnswer(n)) {
 		return l.addTrigger(n, should)
 	}
 	c := l.startCase(n)
-	if flag != nil && !isFlag && !describesAnswer {
+	if flag != nil && !isFlag && !describesAnswer(n) {
 		l.warn(l.at(flag), CaseLeftOut, "case %q is left out: should_trigger is %.40q, not true or false", c.ID, plain(flag))
 		return nil
 	}
-	c.Context = plain(n.Get("context"))
+	c.Context = paragraphs(plain(n.Get("context")), n.Get("setup").Text())
 	c.Criteria = l.evalCriteria(&c, n)
 	if err := l.attach(&c, n.Get("files", "input_files")); err != nil {
 		return err
@@ -112,22 +154,40 @@ func truth(n *document.Node) (value, ok bool) {
 
 // evalCriteria returns the text for the judge, and adds to c the assertions that are checks.
 func (l *loader) evalCriteria(c *Case, n *document.Node) string {
-	section := func(heading string, keys []string, read func(*document.Node) string) string {
-		var lines []string
-		for _, key := range keys {
-			for _, item := range n.Get(key).Items() {
-				if line := read(item); !isBlank(line) {
-					lines = append(lines, line)
-				}
+	lines := map[role][]string{}
+	for _, f := range sortedFields(n) {
+		r := roleOf(f)
+		if r == noRole {
+			continue
+		}
+		for _, item := range f.Value.Items() {
+			line := plain(item)
+			if r == required {
+				line = l.readAssertion(c, item)
+			} else if r == forbidden {
+				line = describe(item)
+			}
+			if r != reference && !plainKey.MatchString(f.Key) && !isBlank(line) {
+				line = fmt.Sprintf("%.40s: %s", f.Key, line)
+			}
+			if !isBlank(line) {
+				lines[r] = append(lines[r], line)
 			}
 		}
-		if len(lines) == 0 {
-			return ""
-		}
-		return heading + "\n- " + strings.Join(lines, "\n- ")
+	}
+	section := func(heading string, r role) string {
+		return pick(len(lines[r]) == 0, "", heading+"\n- "+strings.Join(lines[r], "\n- "))
 	}
 	return paragraphs(
-		section("What success looks like (a description, not text to match):", referenceKeys, plain),
-		section("A good answer meets these:", criteriaKeys, func(item *document.Node) string { return l.readAssertion(c, item) }),
-		section("A good answer does none of these:", forbiddenKeys, describe))
+		section("What success looks like (a description, not text to match):", reference),
+		section("A good answer meets these:", required),
+		section("A good answer does none of these:", forbidden))
+}
+
+// plainKey matches the fields whose entries make sense without the field's name, unlike those of expected_keywords.
+var plainKey = regexp.MustCompile(`(?:assertions?|expectations?|behaviou?rs?|criteria|rubric|checks|scorers|graders|must|must_not|should|should_not)$`)
+
+// sortedFields makes what is written for the judge independent of the order of keys.
+func sortedFields(n *document.Node) []document.Field {
+	return slices.SortedStableFunc(slices.Values(n.Fields()), func(a, b document.Field) int { return strings.Compare(a.Key, b.Key) })
 }

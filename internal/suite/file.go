@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -31,7 +32,7 @@ func LoadFile(osPath string) (Suite, error) {
 	}
 	defer root.Close()
 
-	l := newLoader(root.FS(), name, Options{})
+	l := newLoader(root.FS(), name, Options{SkillDir: skillOf(root.FS(), name)})
 	l.show = func(other string) string {
 		relative, _ := filepath.Rel(name, other)
 		return filepath.Join(osPath, relative)
@@ -68,6 +69,17 @@ func (l *loader) noCases() error {
 		Remedy: "give each case an input, and criteria or a check that runs here"}
 }
 
+// skillOf returns the directory of the nearest skill that holds name, or "".
+func skillOf(fsys fs.FS, name string) string {
+	for name != "." {
+		name = path.Dir(name)
+		if _, err := fs.Stat(fsys, path.Join(name, "SKILL.md")); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
 // locate returns the directory that a suite may read from, and the suite's name in it.
 // A pipe has no place of its own, so it stands in the working directory.
 func locate(osPath string, info fs.FileInfo) (dir, name string, err error) {
@@ -82,31 +94,24 @@ func locate(osPath string, info fs.FileInfo) (dir, name string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	dir = rootOf(abs)
+	dir = rootOf(abs, info.IsDir())
 	name, err = filepath.Rel(dir, abs)
 	return dir, filepath.ToSlash(name), err
 }
 
 // rootOf returns the repository that holds a path. Outside one it is the directory
 // that owns the suite's directory, such as the skill, or else the path's own.
-func rootOf(abs string) string {
+func rootOf(abs string, isDir bool) string {
 	owner := ""
-	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := abs; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
 		if base := filepath.Base(dir); owner == "" && (base == "evals" || base == ".ruletrial") {
 			owner = filepath.Dir(dir)
-		} else if owner == "" && base == fixturesDir {
+		} else if owner == "" && base == fixturesDir && isDir {
 			owner = filepath.Dir(filepath.Dir(dir))
 		}
 	}
-	switch {
-	case owner != "":
-		return owner
-	case filepath.Base(abs) == fixturesDir:
-		return filepath.Dir(filepath.Dir(abs))
-	default:
-		return filepath.Dir(abs)
-	}
+	return pick(owner != "", owner, filepath.Dir(abs))
 }

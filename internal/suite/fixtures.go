@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
 )
 
 const fixturesDir = "fixtures"
+
+var fixtureFile = regexp.MustCompile(`(?:^|/)fixtures/(?:[^/]+/)?(?:(?:report|output-spec|user-prompt-template|trusted-context)\.md|` +
+	`(?:expected|step-config|grading-schema|assertions|corpus|reporter-roster)\.json)$`)
 
 // Step is one section of a skill, with the fixture cases that test it. Its cases are
 // answered under that section, then each file of AlsoInclude, then OutputSpec.
@@ -38,6 +42,11 @@ func (l *loader) readFixtures() error {
 		}
 		if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
 			return fs.SkipDir
+		}
+		if fixtureFile.MatchString(name) {
+			// Asking for all files before parsing one lets a remote revision fetch them together.
+			// A failure shows when the file is needed.
+			_, _ = l.read(name)
 		}
 		if caseDir := path.Dir(name); entry.Name() == "report.md" && path.Base(path.Dir(caseDir)) == fixturesDir {
 			dir := path.Dir(caseDir)

@@ -97,9 +97,8 @@ func (c *Case) set(f document.Field) (fault *Error) {
 	return fault
 }
 
-// text takes a number as it was written, since YAML makes one of `id: 7` or `contains: 404`.
 func text(key string, n *document.Node) (string, *Error) {
-	if !n.IsScalar() {
+	if !n.IsText() {
 		return "", invalid(n, "put the text in quotes", "%q holds %s where text belongs", key, n.Kind())
 	}
 	return n.Text(), nil
@@ -175,12 +174,12 @@ func (c *Checks) set(f document.Field) *Error {
 
 func (c *Checks) setList(f document.Field) *Error {
 	kind := CheckKind(f.Key)
+	if (kind == Triggers || kind == NotTriggers) && f.Value.Kind() == document.Bool {
+		return invalid(f.Value, `write "triggers": [] or "not_triggers": [] for the skill that the suite belongs to`, "%q takes a list of names", f.Key)
+	}
 	values, fault := texts(f)
 	if fault != nil {
 		return fault
-	}
-	if (kind == Triggers || kind == NotTriggers) && f.Value.Kind() == document.Bool {
-		return invalid(f.Value, `write "triggers": [] or "not_triggers": [] for the skill that the suite belongs to`, "%q takes a list of names", f.Key)
 	}
 	*c.values(kind) = make([]string, 0, len(values))
 	for i, value := range values {

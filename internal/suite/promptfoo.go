@@ -38,6 +38,8 @@ func (v value) items() []value {
 type promptfoo struct {
 	*loader
 	config, defaults value
+	// defaultAsserts apply to every test.
+	defaultAsserts []assertion
 	// prompted are the variables that the configuration's prompts use, where those can be read.
 	prompted map[string]bool
 	// open are the test files being read, to catch one that includes itself.
@@ -68,6 +70,9 @@ func (l *loader) readPromptfoo(root *document.Node) error {
 	}
 	var err error
 	if p.defaults, err = p.follow(p.config.get("defaultTest")); err != nil {
+		return err
+	}
+	if err := p.collect(p.defaults.get("assert"), 0, &p.defaultAsserts); err != nil {
 		return err
 	}
 	p.prompted = p.promptVariables()
@@ -133,10 +138,10 @@ func (p *promptfoo) readTestFiles(ref value) error {
 }
 
 // find returns the files that a reference or a glob names, from the file that holds
-// it or else from the configuration.
+// it, the configuration or the root.
 func (p *promptfoo) find(ref value) ([]string, error) {
-	for _, from := range []string{ref.file, p.name} {
-		dir, pattern := path.Dir(from), strings.TrimPrefix(ref.Text(), filePrefix)
+	pattern := strings.TrimPrefix(ref.Text(), filePrefix)
+	for _, dir := range []string{path.Dir(ref.file), path.Dir(p.name), "."} {
 		name, inside := resolve(dir, pattern)
 		if !inside {
 			continue
@@ -205,6 +210,9 @@ func (p *promptfoo) text(v value) (string, error) {
 	names, err := p.find(v)
 	if err != nil {
 		return "", errors.New("there is no such file in the repository")
+	}
+	if p.isUnderTest(names[0]) {
+		return "", errors.New("it is part of the change")
 	}
 	text, err := p.read(names[0])
 	return strings.TrimSpace(text), err

@@ -1,8 +1,10 @@
 package suite
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
@@ -14,21 +16,18 @@ type assertion struct {
 	kind  string
 	value value
 	text  string
+	// uses are the variables that it mentions.
+	uses []string
 	// obstacle is why it cannot be run, where that is known from its settings.
 	obstacle    string
 	transformed bool
 }
 
 func (p *promptfoo) assertionsOf(test value) ([]assertion, error) {
-	lists := []value{p.defaults.get("assert"), test.get("assert")}
-	if own, _ := truth(test.Get("options").Get("disableDefaultAsserts")); own {
-		lists = lists[1:]
-	}
-	var asserts []assertion
-	for _, list := range lists {
-		if err := p.collect(list, 0, &asserts); err != nil {
-			return nil, err
-		}
+	alone, _ := truth(test.Get("options").Get("disableDefaultAsserts"))
+	asserts := pick(alone, nil, slices.Clone(p.defaultAsserts))
+	if err := p.collect(test.get("assert"), 0, &asserts); err != nil {
+		return nil, err
 	}
 	for _, f := range test.Fields() {
 		if isExpectedColumn(f) && !isBlank(f.Value.Text()) {
@@ -59,7 +58,7 @@ func (p *promptfoo) collect(list value, depth int, asserts *[]assertion) error {
 			*asserts = append(*asserts, newAssertion(v))
 		}
 		if err == nil {
-			err = p.spend(v.place(), 16)
+			err = p.spend(v.place(), 16+len(v.Get("value").Text()))
 		}
 		if err != nil {
 			return err
@@ -83,6 +82,7 @@ func (p *promptfoo) pointer(ref string) value {
 
 func newAssertion(v value) assertion {
 	a := assertion{at: v.place(), kind: v.Get("type", "$ref").Text(), value: v.get("value"), transformed: v.Has("transform")}
+	a.uses = variablesIn(plain(a.value.Node))
 	switch {
 	case v.Has("$ref"):
 		a.obstacle = "the reference leads to nothing in this file"
@@ -103,9 +103,9 @@ var cellType = regexp.MustCompile(`(?s)^((?:not-)?(?:i?contains(?:-[a-z]+)?|is-[
 func cellAssertion(at place, cell string) assertion {
 	parts := cellType.FindStringSubmatch(strings.TrimSpace(cell))
 	if parts == nil {
-		return assertion{at: at, kind: "equals", text: cell}
+		return assertion{at: at, kind: "equals", text: cell, uses: variablesIn(cell)}
 	}
-	return assertion{at: at, kind: pick(parts[1] == "grade", "llm-rubric", parts[1]), text: strings.TrimSpace(parts[2])}
+	return assertion{at: at, kind: pick(parts[1] == "grade", "llm-rubric", parts[1]), text: strings.TrimSpace(parts[2]), uses: variablesIn(cell)}
 }
 
 func (p *promptfoo) applyAssertions(c *Case, test value, asserts []assertion, vars variables) {
@@ -119,6 +119,9 @@ func (p *promptfoo) applyAssertions(c *Case, test value, asserts []assertion, va
 		criteria = append(criteria, lines...)
 	}
 	c.Criteria = bullets(criteria)
+	if threshold := cmp.Or(test.Get("threshold", "__threshold"), p.defaults.Get("threshold")); threshold.Text() != "" && len(c.Checks.list()) > 0 {
+		p.warn(test.place(), CheckNotRun, "case %q: the threshold is not applied, so each of its checks must pass", c.ID)
+	}
 }
 
 var (

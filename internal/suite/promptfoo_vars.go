@@ -1,8 +1,8 @@
 package suite
 
 import (
+	"errors"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,17 +11,26 @@ import (
 )
 
 var (
-	usualInputs = []string{"input", "question", "query", "prompt", "task", "message"}
+	usualInputs = []string{"input", "question", "query", "prompt", "task", "message", "user_input", "user_prompt", "user_message", "request"}
 	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 	identifier  = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 	// A use of a variable by an assertion: in a template, or in its code.
 	assertedVariable = regexp.MustCompile(`(?:\{\{\s*|vars\\?['"]?\]?(?:\.get\(|\.|\[)\\?['"]?)([\pL_][\pL\pN_]*)`)
 	answerKeyName    = regexp.MustCompile(`(?i)^_|^(?:expect|reference|ground_?truth|gold|ideal|rubric|criteria|correct)|^answer$`)
-	instructionFiles = []string{"SKILL.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"}
+	instructionFile  = regexp.MustCompile(`^(?:\S*/)?(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$`)
+	instructionName  = regexp.MustCompile(`(?i)^(?:system|skill|instruction)`)
 )
 
 // variables are a test's values by name.
 type variables map[string]value
+
+func variablesIn(assertion string) []string {
+	var names []string
+	for _, use := range assertedVariable.FindAllStringSubmatch(assertion, -1) {
+		names = append(names, use[1])
+	}
+	return names
+}
 
 // promptVariables returns the names that the prompts use, or nil if one cannot be read.
 func (p *promptfoo) promptVariables() map[string]bool {
@@ -113,22 +122,43 @@ func (p *promptfoo) addTest(test value, vars variables, asserts []assertion) err
 		return err
 	}
 	shown := p.shownVariables(vars, asserts)
-	inputVar, err := p.inputVariable(test, vars, shown)
-	if err != nil {
-		return err
+	source, inputVar := p.ownPrompt(test), ""
+	if source.Node != nil {
+		shown = nil
+	} else {
+		var err error
+		if inputVar, err = p.inputVariable(test, vars, shown); err != nil {
+			return err
+		}
+		source = vars[inputVar]
 	}
-	input, err := p.text(vars[inputVar])
+	input, err := p.text(source)
 	c := Case{ID: p.newID(test.Get("description", "__description").Text(), input)}
 	if err != nil {
-		p.warn(test.place(), CaseLeftOut, "case %q is left out: its input %.200q cannot be read: %v", c.ID, vars[inputVar].Text(), err)
+		p.warn(test.place(), CaseLeftOut, "case %q is left out: its input %.200q cannot be read: %v", c.ID, source.Text(), err)
 		return nil
 	}
 	if !isBlank(input) {
-		c.Input = p.option(test, "prefix").Text() + p.renderLoosely(input, vars) + p.option(test, "suffix").Text()
+		// Braces that are no variable are the user's own text.
+		input, _ = p.render(input, vars)
+		c.Input = p.option(test, "prefix").Text() + input + p.option(test, "suffix").Text()
 	}
 	c.Context = p.context(c.ID, vars, slices.DeleteFunc(shown, func(name string) bool { return name == inputVar }))
 	p.applyAssertions(&c, test, asserts, vars)
 	return p.add(test.place(), c)
+}
+
+// ownPrompt returns the one prompt that a test picks by label, where prompts use no
+// variable: such a configuration keeps its inputs there.
+func (p *promptfoo) ownPrompt(test value) value {
+	if labels := test.Get("prompts").Items(); len(labels) == 1 && p.prompted == nil && p.opts.InputVar == "" {
+		for _, prompt := range p.config.get("prompts").items() {
+			if _, err := p.text(prompt.get("raw", "id")); prompt.Get("label").Text() == labels[0].Text() && !errors.Is(err, errNeedsCode) {
+				return prompt.get("raw", "id")
+			}
+		}
+	}
+	return value{}
 }
 
 // shownVariables are those that the model may see. The others hold the expected
@@ -136,14 +166,13 @@ func (p *promptfoo) addTest(test value, vars variables, asserts []assertion) err
 func (p *promptfoo) shownVariables(vars variables, asserts []assertion) []string {
 	asserted := map[string]bool{}
 	for _, a := range asserts {
-		for _, use := range assertedVariable.FindAllStringSubmatch(a.text+plain(a.value.Node), -1) {
-			asserted[use[1]] = true
+		for _, name := range a.uses {
+			asserted[name] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(vars)), func(name string) bool {
-		ref, isFile := strings.CutPrefix(vars[name].Text(), filePrefix)
-		switch {
-		case isFile && slices.Contains(instructionFiles, path.Base(ref)):
+		switch text := vars[name].Text(); {
+		case instructionFile.MatchString(text), strings.HasPrefix(text, filePrefix) && instructionName.MatchString(name):
 			return true
 		case p.prompted != nil:
 			return !p.prompted[name]
@@ -164,15 +193,17 @@ func (p *promptfoo) inputVariable(test value, vars variables, shown []string) (s
 		return p.opts.InputVar, nil
 	}
 	for _, usual := range usualInputs {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, usual) }); i >= 0 {
-			return names[i], nil
+		for _, name := range names {
+			if strings.EqualFold(name, usual) && !instructionFile.MatchString(vars[name].Text()) {
+				return name, nil
+			}
 		}
 	}
 	switch {
 	case len(shown) == 1:
 		return shown[0], nil
 	case len(names) <= 1:
-		return strings.Join(pick(p.prompted != nil, names, shown), ""), nil
+		return "", nil
 	}
 	return "", p.fail(test.place(), "name it in .ruletrial.yml, as input-var under this suite's entry in targets, or call it input",
 		"cannot tell which variable is the input: %.300s", document.Enumerate(names))
@@ -213,9 +244,3 @@ func (p *promptfoo) render(template string, vars variables) (text string, comple
 
 // maxRendered is the most text that variables may add to one template.
 const maxRendered = 1 << 20
-
-// renderLoosely is for an input, where braces that are no variable are the user's own text.
-func (p *promptfoo) renderLoosely(template string, vars variables) string {
-	text, _ := p.render(template, vars)
-	return text
-}

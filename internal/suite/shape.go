@@ -41,7 +41,7 @@ func (l *loader) readText(text string) error {
 
 // listKeys are where files keep their list of cases.
 var listKeys = []string{"evals", "cases", "test_cases", "testCases", "tests", "evaluations", "eval_cases", "scenarios",
-	"trigger_evals", "trigger_tests", "triggers", "queries"}
+	"trigger_evals", "trigger_tests", "triggers", "queries", "eval_queries"}
 
 // entriesOf returns what may be a file's cases: its list, the lists in it, or itself.
 func entriesOf(root *document.Node) []*document.Node {
@@ -71,39 +71,42 @@ func isNative(root *document.Node) bool {
 		return false
 	}
 	return slices.ContainsFunc(entriesOf(root), func(n *document.Node) bool {
-		foreignInput := hasInput(n) && !n.Has("input")
 		switch {
 		case n.Get("checks").Has(checkFields...):
 			return true
-		case foreignInput || isResult(n):
+		case hasInput(n) && !n.Has("input") || isResult(n):
 			return false
-		case n.Has("input") && n.Has("criteria", "checks"):
-			return true
 		default:
-			return !hasExpectation(n) && nearlyNative(n) || n.Has("id") && n.Has("criteria") && nearlyNative(n)
+			return nearlyNative(n)
 		}
 	})
 }
 
-// nearlyNative reports whether an entry has an input, or an id, and criteria or checks,
-// or an id and an input alone, under names that may be misspelt.
+// nearlyNative reports whether an entry is a native case but for a misspelt or missing field.
 func nearlyNative(n *document.Node) bool {
+	if n.Has("input") && n.Has("criteria", "checks") {
+		return true
+	}
 	near := map[string]bool{}
 	for _, f := range n.Fields() {
-		near[document.Nearest(f.Key, caseFields)] = true
+		field := document.Nearest(f.Key, caseFields)
+		if field == "" && (roleOf(f) != noRole || slices.Contains(triggerKeys, f.Key)) {
+			return false
+		}
+		near[field] = true
 	}
-	if near["criteria"] || near["checks"] {
-		return near["input"] || near["id"] && len(n.Fields()) <= 4 && near["criteria"]
-	}
-	return near["id"] && near["input"] && !near[""]
+	judged, onlyOurs := near["criteria"] || near["checks"], !near[""]
+	return near["input"] && judged || near["id"] && onlyOurs && (near["input"] || judged)
 }
 
 func isSkillEvals(root *document.Node) bool {
 	entries := entriesOf(root)
-	if len(entries) == 0 {
+	switch {
+	case root.Has("evals") && root.Has("skill_name"), len(triggerLists(root)) > 0:
+		return true
+	case len(entries) == 0:
 		return root.Kind() == document.List || root.Has("evals", "cases")
+	default:
+		return slices.ContainsFunc(entries, func(n *document.Node) bool { return hasInput(n) && (root.Has("evals") || hasExpectation(n)) })
 	}
-	return len(triggerLists(root)) > 0 || slices.ContainsFunc(entries, func(n *document.Node) bool {
-		return hasInput(n) && (hasExpectation(n) || root.Has("evals", "skill_name"))
-	})
 }

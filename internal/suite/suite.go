@@ -48,6 +48,9 @@ type Options struct {
 	SkillDir string
 	// InputVar is the promptfoo variable that holds a case's input.
 	InputVar string
+	// UnderTest are the files whose change is being compared. They are never attached,
+	// since one revision of them would reach both sides and hide the difference.
+	UnderTest []string
 }
 
 // Suite is a file or a fixture directory, as it is understood.

@@ -41,44 +41,43 @@ func (c Case) ForSkill(names ...string) Case {
 var (
 	// A name keeps its inner punctuation, so that "pdf" is no part of "pdf-forms".
 	nameWord = regexp.MustCompile(`[\pL\pN\pM]+(?:[-_.'’][\pL\pN\pM]+)*[+#]*`)
-	// What comes before the statement of the pick: a code fence, or a line that only announces it.
+	// What may come before the statement of the pick.
 	leadIn = regexp.MustCompile("^(?:\\s+|```\\w*\n|(?:sure|okay|ok|yes|certainly)[,.!]\\s)+")
-	// What ends it: the sentence, or the start of its reason.
-	pickEnd  = regexp.MustCompile(`[^:\s][ \t]*\n|[.!?;]\s|\s[-–—(]\s|\s\(|\s(?:because|since|rather than|instead of)\s`)
+	// What ends that statement: its sentence, a line that announces no other, or the start of a reason.
+	pickEnd  = regexp.MustCompile(`[^:\s][ \t]*\n|[.!?;]\s|\s[-–—]\s|\s\(|\s(?:because|since|rather than|instead of)\s`)
 	refusal  = regexp.MustCompile(`^(?:none|no|not|neither|nothing|cannot|\pL+n['’]t)$`)
 	pickVerb = regexp.MustCompile(`^(?:use|using|load|loading|pick|choose|choice|select|selected|invoke|recommend|is|be|with|answer|name|named|called|skill)$`)
+	denial   = regexp.MustCompile(`^(?:skill )?(?:\pL+n['’]t|(?:is|does|would|will|should) not)(?: |$)`)
 )
 
 // picks reports whether a reply chooses the skill that has one of these names.
 func picks(reply string, names []string) bool {
-	statement := leadIn.ReplaceAllString(fold(reply), "")
+	reply = fold(reply)
+	statement := leadIn.ReplaceAllString(reply, "")
 	if end := pickEnd.FindStringIndex(statement); end != nil {
-		// The match may start with the statement's last character.
-		statement = strings.TrimSuffix(statement[:end[1]], "\n")
+		statement = statement[:end[1]]
 	}
-	words := nameWord.FindAllString(statement, -1)
+	words, all := nameWord.FindAllString(statement, -1), nameWord.FindAllString(reply, -1)
 	return slices.ContainsFunc(names, func(name string) bool {
-		return chooses(words, nameWord.FindAllString(fold(name), -1))
+		nameWords := nameWord.FindAllString(fold(name), -1)
+		return len(nameWords) > 0 && (slices.Equal(all, nameWords) || chooses(words, nameWords))
 	})
 }
 
 // chooses reports whether words have name where a choice stands, and not as a mere
 // topic, as "pdf" is in "use docx to convert the PDF".
 func chooses(words, name []string) bool {
-	if len(name) == 0 {
-		return false
-	}
 	for i, word := range words {
 		if end := i + len(name); end <= len(words) && slices.Equal(words[i:end], name) {
 			after := words[end:]
-			if slices.ContainsFunc(after[:min(len(after), 2)], refusal.MatchString) && (after[0] != "not") {
+			if denial.MatchString(strings.Join(after[:min(len(after), 3)], " ")) {
 				return false
 			}
 			if i == 0 || pickVerb.MatchString(words[i-1]) || len(after) > 0 && after[0] == "skill" {
 				return true
 			}
 		}
-		// A longer name that comes first is the choice.
+		// A refusal, or a longer name, that comes first is the choice.
 		if refusal.MatchString(word) || word != name[0] && slices.Contains(strings.Split(word, "-"), name[0]) {
 			return false
 		}

@@ -1,0 +1,91 @@
+package config
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/textfile"
+)
+
+func TestVersion1StillLoads(t *testing.T) {
+	text, err := textfile.Read("testdata/v1.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := Config{Model: "openai/small", JudgeModel: "anthropic/large", Policy: "strict", Alpha: 0.01, Repeats: 3, MinWins: 4, MaxCalls: 500,
+		FailOn: []string{"regression", "not_evaluated"}, Exclude: []string{"examples/**"},
+		Targets: []Target{{Path: "prompts/*.md", Cases: []string{"prompts/tests.yaml", "prompts/more/*.json"}, InputVar: "ticket"}}}
+	if got, err := Parse(FileName, text); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestFormsThatPeopleWrite(t *testing.T) {
+	for text, want := range map[string]Config{
+		"":                                  {},
+		"# Nothing yet.\n":                  {},
+		"---\nexclude:\ntargets:\n":         {},
+		"policy: Confirm\nrepeats: '2'":     {Policy: "confirm", Repeats: 2},
+		"fail-on: Regression, incomplete":   {FailOn: []string{"regression", "incomplete"}},
+		"fail-on: none":                     {FailOn: []string{"none"}},
+		"exclude: [./docs/, /old/**]":       {Exclude: []string{"docs", "old/**"}},
+		`exclude: app/\[id\]/*`:             {Exclude: []string{`app/\[id\]/*`}},
+		"targets: {path: a b.md, cases: c}": {Targets: []Target{{Path: "a b.md", Cases: []string{"c"}}}},
+	} {
+		if got, err := Parse(FileName, text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
+	for _, test := range [][3]string{
+		{"min_wins: 2", `unknown key "min_wins"`, `did you mean "min-wins"?`},
+		{"targets: [{path: a, case: [b]}]", `unknown key "case"`, `did you mean "cases"?`},
+		{"model: b", `"model" is already set on line 1`, ""},
+		{"adapter: ./run.sh", "a pull request could edit it to run a program", "--adapter"},
+		{"judge-prompt-command: llm", "run a program", "--judge-prompt-command"},
+		{"base_url: https://example.com", "send your API key", "--base-url"},
+		{"judge-api-key-env: KEY", "any secret", "--judge-api-key-env"},
+		{"policy: lax", `unknown policy "lax"`, "confirm and strict"},
+		{"alpha: 5%", `alpha is "5%"`, "0.05"},
+		{"alpha: 0", "between 0 and 1", ""},
+		{"alpha: NaN", "between 0 and 1", ""},
+		{"repeats: 0", "from 1 up", ""},
+		{"max-calls: 2,000", `max-calls is "2,000"`, "digits only"},
+		{"judge-model: [a]", "not a single value", ""},
+		{"fail-on: [regresion]", `"regresion" is not a verdict`, "regression"},
+		{"fail-on: candidate_improvement", "not a verdict that can fail", ""},
+		{"fail-on: [none, regression]", "either none or", ""},
+		{"fail-on: []", "either none or", "fail-on: none"},
+		{"exclude: ['a[']", "unclosed", ""},
+		{"exclude: ['!a']", "does not negate", ""},
+		{"exclude: [../a]", "leaves the repository", ""},
+		{`exclude: [docs\old]`, "backslash", "forward slashes"},
+		{"exclude: [**/old]", "invalid YAML", "quote"},
+		{"targets: [a.md]", "a target needs one path", ""},
+	} {
+		_, err := Parse(FileName, "model: a\n"+test[0])
+		if err == nil || !strings.HasPrefix(err.Error(), FileName+":2: ") || !strings.Contains(err.Error(), test[1]) ||
+			hint.Of(err) == "" || !strings.Contains(hint.Of(err), test[2]) {
+			t.Errorf("%s: got %v (%s)", test[0], err, hint.Of(err))
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("policy: strict\nalpha: 0.1\nrepeats: 2\nfail-on: [regression]\nexclude: ['a/{b,c}']\ntargets: [{path: a, cases: [b], input-var: q}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := Parse(FileName, text)
+		if fault, ok := errors.AsType[*document.Error](err); err != nil && (!ok || fault.Path != FileName || fault.Line < 1 || fault.Remedy == "") {
+			t.Fatalf("error without a place or a remedy: %v", err)
+		}
+		if c.Alpha < 0 || c.Alpha >= 1 || min(c.Repeats, c.MinWins, c.MaxCalls) < 0 {
+			t.Fatalf("accepted %+v", c)
+		}
+	})
+}
