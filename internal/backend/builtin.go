@@ -8,7 +8,11 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/anthropic"
+	"github.com/ruletrial/ruletrial/adapters/claude"
+	"github.com/ruletrial/ruletrial/adapters/codex"
+	"github.com/ruletrial/ruletrial/adapters/gemini"
 	"github.com/ruletrial/ruletrial/adapters/openai"
+	"github.com/ruletrial/ruletrial/adapters/opencode"
 	"github.com/ruletrial/ruletrial/internal/backend/endpoint"
 	"github.com/ruletrial/ruletrial/internal/backend/environ"
 	"github.com/ruletrial/ruletrial/internal/hint"
@@ -34,6 +38,10 @@ func builtins() []builtin {
 	return []builtin{
 		{"openai", api(openai.New), endpoint.OpenAI, "OPENAI_BASE_URL", "OPENAI_API_KEY"},
 		{"anthropic", api(anthropic.New), endpoint.Anthropic, "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"},
+		{name: "claude", open: claude.New},
+		{name: "codex", open: codex.New},
+		{name: "opencode", open: opencode.New},
+		{name: "gemini", open: gemini.New},
 	}
 }
 

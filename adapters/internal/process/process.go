@@ -3,10 +3,9 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -17,12 +16,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/backend/environ"
 )
 
-const (
-	// grace is how long a program has to clean up after it is asked to stop.
-	grace = 300 * time.Millisecond
-	// drain is how long to wait for a pipe that a process outside the group holds open.
-	drain = 2 * time.Second
-)
+// grace is how long a program has to clean up after it is asked to stop.
+const grace = 300 * time.Millisecond
 
 // Command is a program to run without a shell.
 type Command struct {
@@ -32,6 +27,9 @@ type Command struct {
 	// Dir is "" for this process's directory.
 	Dir   string
 	Stdin []byte
+	// Watch, if set, sees each line of stdout as it arrives. Its first error ends the
+	// program and is returned by Run.
+	Watch func(line []byte) error
 }
 
 // Result is what a program left. Stderr may hold secrets: search it, never show it.
@@ -58,12 +56,12 @@ func Run(ctx context.Context, c Command) (Result, error) {
 
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	stdout, stderr := &stream{overflow: stop}, &stream{overflow: stop}
+	stdout, stderr := &stream{stop: stop, watch: c.Watch}, &stream{stop: stop}
 	exit, err := c.run(running, stdout, stderr)
 	result := Result{Stdout: stdout.finish(), Stderr: stderr.finish(), Exit: exit}
 	switch {
-	case len(result.Stdout) > chat.MaxReply || len(result.Stderr) > chat.MaxReply:
-		return Result{}, chat.TooLarge()
+	case stdout.err != nil || stderr.err != nil:
+		return Result{}, cmp.Or(stdout.err, stderr.err)
 	case ctx.Err() != nil:
 		return Result{}, chat.Stopped(ctx)
 	case err != nil:
@@ -109,38 +107,4 @@ func (c Command) run(ctx context.Context, stdout, stderr *stream) (exit int, err
 		return 0, err
 	}
 	return exitCode(cmd.ProcessState), nil
-}
-
-// stream collects one output through a pipe of our own. With the pipes of os/exec,
-// Wait would also wait for every child that inherited them.
-type stream struct {
-	overflow func()
-	r, w     *os.File
-	data     chan []byte
-}
-
-func (s *stream) open() (w *os.File, err error) {
-	if s.r, s.w, err = os.Pipe(); err != nil {
-		return nil, err
-	}
-	s.data = make(chan []byte, 1)
-	go func() {
-		data, _ := io.ReadAll(io.LimitReader(s.r, chat.MaxReply+1))
-		if len(data) > chat.MaxReply {
-			s.overflow()
-		}
-		s.data <- data
-	}()
-	return s.w, nil
-}
-
-func (s *stream) finish() []byte {
-	if s.data == nil {
-		return nil
-	}
-	_ = s.w.Close()
-	closeReader := func() { _ = s.r.Close() }
-	defer closeReader()
-	defer time.AfterFunc(drain, closeReader).Stop()
-	return <-s.data
 }

@@ -1,0 +1,72 @@
+package opencode
+
+import (
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/adapters/internal/agent"
+	"github.com/ruletrial/ruletrial/adapters/internal/chat"
+)
+
+type event struct {
+	Type string
+	Part struct {
+		Text, Reason string
+		Tokens       struct {
+			Input, Output, Reasoning int
+			Cache                    struct{ Read, Write int }
+		}
+	}
+	Error struct {
+		Type, Message string
+		Status        int
+	}
+}
+
+type transcript struct {
+	program  agent.Program
+	prompt   chat.Prompt
+	reply    chat.Reply
+	steps    int
+	finished bool
+}
+
+func (t *transcript) Event(e event) error {
+	switch e.Type {
+	case "step_start":
+		// The program retries a 429 or a server error ten times, in silence but for this.
+		if t.steps++; t.steps > 1 {
+			return &adapters.Error{Code: "agent_retrying", Fault: adapters.Transient,
+				Message: "opencode's provider is failing or limiting requests", Remedy: "lower --concurrency, or try again later"}
+		}
+	case "text":
+		t.reply.Text += e.Part.Text
+	case "tool_use":
+		return chat.ToolCall(t.reply.Usage)
+	case "error":
+		if e.Error.Type == "provider.content-filter" {
+			return chat.Refused(t.reply.Usage)
+		}
+		return t.program.Failure(e.Error.Status, e.Error.Type+" "+e.Error.Message)
+	case "step_finish":
+		n := e.Part.Tokens
+		t.reply.Usage = adapters.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write, CachedTokens: n.Cache.Read, OutputTokens: n.Output + n.Reasoning}
+		return t.finish(e.Part.Reason)
+	}
+	return nil
+}
+
+func (t *transcript) finish(reason string) error {
+	switch reason {
+	case "stop":
+		t.finished = true
+		return nil
+	case "length":
+		return chat.Truncated(t.prompt, t.reply.Usage)
+	case "tool-calls":
+		return chat.ToolCall(t.reply.Usage)
+	}
+	return chat.Unfinished(t.reply.Usage)
+}
+
+func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
+	return exit.Accept(t.reply, t.finished)
+}
