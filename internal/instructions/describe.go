@@ -56,7 +56,7 @@ func (c *comparison) holder(l *level) string {
 // this is not what happened to them, as when CLAUDE.md shrinks to an import of AGENTS.md.
 func (c *comparison) name(holder string, entries []string, taken map[string]bool) string {
 	candidates := append([]string{holder}, entries...)
-	if isInstructions(holder) && c.base.has(holder) && !slices.Contains(entries, holder) {
+	if isSkillFile(holder) || isInstructions(holder) && c.base.has(holder) && !slices.Contains(entries, holder) {
 		candidates = entries
 	}
 	name := candidates[max(0, slices.IndexFunc(candidates, func(n string) bool { return !taken[n] }))]

@@ -1,6 +1,7 @@
 package instructions
 
 import (
+	"crypto/sha256"
 	"path"
 	"strings"
 	"unicode"
@@ -12,6 +13,7 @@ type document struct {
 	meta frontMatter
 	// essence is the text without what never matters: front matter and trailing white space.
 	essence string
+	digest  string
 
 	scanned bool
 	imports []importRef
@@ -37,8 +39,18 @@ func (known documents) parse(name, text string) *document {
 		d.meta = parseFrontMatter(text)
 	}
 	d.essence = trimLines(text[d.meta.end:])
+	d.digest = digestOf(d.essence)
 	known[key] = d
 	return d
+}
+
+// digestOf stands in for an essence, of which a deep chain would otherwise hold many copies. No text has none.
+func digestOf(essence string) string {
+	if essence == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(essence))
+	return string(sum[:])
 }
 
 func isMarkdown(name string) bool {

@@ -18,30 +18,30 @@ func (s *side) view(at slot) view { return view{at, s.chain(at), s.level(at)} }
 
 func (v view) levels() []*level { return append(slices.Clone(v.chain), v.own) }
 
-// essence is equal for two views that say the same thing.
-func (v view) essence() string {
+// digest is equal for two views that say the same thing.
+func (v view) digest() string {
 	var parts []part
 	for _, l := range v.levels() {
 		parts = append(parts, l.parts...)
 	}
-	return essenceOf(parts)
+	return digestOfParts(parts)
 }
 
 // slotEdit is a slot in both revisions.
 type slotEdit struct{ before, after view }
 
-func (e slotEdit) ownChange() bool { return e.before.own.essence != e.after.own.essence }
+func (e slotEdit) ownChange() bool { return e.before.own.digest != e.after.own.digest }
 
 // signature is equal for two slots of a directory that undergo the same edit.
 func (e slotEdit) signature() string {
 	var steps []string
 	before, after := e.before.levels(), e.after.levels()
 	for i := range min(len(before), len(after)) {
-		if b, a := before[len(before)-1-i], after[len(after)-1-i]; b.essence != a.essence {
-			steps = appendNew(steps, b.essence+"\x00\x00"+a.essence)
+		if b, a := before[len(before)-1-i], after[len(after)-1-i]; b.digest != a.digest {
+			steps = appendNew(steps, b.digest+" to "+a.digest)
 		}
 	}
-	return strings.Join(steps, "\x00\x00\x00")
+	return strings.Join(steps, " and ")
 }
 
 // fileChanges compares all instructions other than skills.
@@ -101,7 +101,7 @@ func (c *comparison) pairMoved(edits []slotEdit) []slotEdit {
 		}
 	}
 	pairs, gone, come := pairSimilar(gone, come,
-		func(e slotEdit) string { return e.before.own.essence + e.after.own.essence },
+		func(e slotEdit) string { return trimLines(compose([]*level{e.latest()}).Content) },
 		func(from, to slotEdit) bool {
 			b, a := from.before, to.after
 			return b.family == a.family && (b.dir == a.dir || len(c.head.tree.Under(b.dir)) == 0 && len(c.base.tree.Under(a.dir)) == 0)
@@ -122,7 +122,7 @@ func (c *comparison) matters(e slotEdit) bool {
 	if !e.ownChange() && (e.after.file != "" || !e.after.own.present()) {
 		return false
 	}
-	return e.before.essence() != e.after.essence()
+	return e.before.digest() != e.after.digest()
 }
 
 // unreadable returns the reason that a file which the head brings or edits cannot be read.
@@ -141,7 +141,7 @@ func isAlias(e slotEdit, all []slotEdit) bool {
 	return had != has && len(e.after.own.unreadable) == 0 && slices.ContainsFunc(all, func(other slotEdit) bool {
 		b, a := other.before.own, other.after.own
 		return other.after.dir == e.after.dir && b.present() && a.present() &&
-			(has && a.essence == e.after.own.essence || had && b.essence == e.before.own.essence)
+			(has && a.digest == e.after.own.digest || had && b.digest == e.before.own.digest)
 	})
 }
 
@@ -169,7 +169,7 @@ func groupEdits(edits []slotEdit) []*group {
 	known := map[key]*group{}
 	for _, e := range edits {
 		sameEdit := key{place: e.after.dir + "/", after: e.signature()}
-		sameText := key{strings.Join(e.latest().holders, "\x00"), e.before.essence(), e.after.essence()}
+		sameText := key{strings.Join(e.latest().holders, "\x00"), e.before.digest(), e.after.digest()}
 		g := cmp.Or(known[sameEdit], known[sameText])
 		if g == nil {
 			g = &group{}

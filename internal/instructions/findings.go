@@ -43,20 +43,25 @@ func (s *side) note(at Origin, code finding.Code, subject, format string, args .
 	s.problems = append(s.problems, problem{f, subject})
 }
 
+// maxAlike bounds the findings of one kind in one file.
+const maxAlike = 20
+
 // introduced returns the head's problems that the base does not have.
 func (c *comparison) introduced() []finding.Finding {
 	type key struct {
 		path, subject string
 		code          finding.Code
 	}
-	known := map[key]bool{}
+	known, counts := map[key]bool{}, map[key]int{}
 	for _, p := range c.base.problems {
 		known[key{cmp.Or(c.renamed[p.Path], p.Path), p.subject, p.Code}] = true
 	}
 	var findings []finding.Finding
 	for _, p := range c.head.problems {
-		if k := (key{p.Path, p.subject, p.Code}); !known[k] {
+		k, kind := key{p.Path, p.subject, p.Code}, key{path: p.Path, code: p.Code}
+		if !known[k] && counts[kind] < maxAlike {
 			known[k] = true
+			counts[kind]++
 			findings = append(findings, p.Finding)
 		}
 	}

@@ -52,7 +52,7 @@ func pairSimilar[T any](gone, come []T, text func(T) string, allowed func(from, 
 }
 
 func distinctLines(text string) []string {
-	return sortedSet(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == 0 }))
+	return sortedSet(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }))
 }
 
 func unused[T any](items []T, used []bool) []T {

@@ -52,7 +52,7 @@ func entriesOf(suites []loaded) []entry {
 }
 
 // trace sets the fate of every case of both revisions. A case is known by its content
-// before its id, because ids that a reader makes up shift when a case is inserted.
+// before its id, because numbers shift when a case is inserted.
 func trace(before, after []entry) {
 	for i := range before {
 		before[i].fate = removed

@@ -22,7 +22,8 @@ type library struct {
 	// These come from one pass over the listing, made when first needed.
 	indexed bool
 	places  []place
-	skills  int
+	// skills holds the name of each skill's directory.
+	skills []string
 
 	// read holds what the current run of a batch has loaded.
 	read map[readKey]loaded
@@ -42,6 +43,11 @@ func (l loaded) broken() bool {
 	return l.err != nil && (l.certainty == certain || l.certainty == likely && !errors.Is(l.err, suite.ErrNotSuite))
 }
 
+// madeForSkills tells a suite for skills from the data that other tools keep under the same names.
+func (l loaded) madeForSkills() bool {
+	return l.err == nil && (l.Format == suite.SkillEvals || l.Format == suite.TriggerSet || len(l.Steps) > 0)
+}
+
 func (lib *library) index() []place {
 	if lib.indexed {
 		return lib.places
@@ -52,7 +58,7 @@ func (lib *library) index() []place {
 			lib.places = append(lib.places, p)
 		}
 		if path.Base(e.Path) == "SKILL.md" && e.Kind != revision.Link && !instructions.Foreign(e.Path) {
-			lib.skills++
+			lib.skills = append(lib.skills, path.Base(path.Dir(e.Path)))
 		}
 	}
 	return lib.places
@@ -99,11 +105,14 @@ func (lib *library) belongs(p place, c instructions.Change) bool {
 	if p.names(names) {
 		return true
 	}
-	// A repository of one skill often keeps its suites at the top.
-	if lib.skills == 1 && path.Dir(p.path) == instructions.EvalsDir && isSkillDir(lib.tree, c.Dirs[0]) {
-		return slices.Contains(append(names, ""), lib.load(p, suite.Options{}).SkillName)
+	// A repository of one skill often keeps its suites at the top, without naming it.
+	atTop := len(lib.skills) == 1 && path.Dir(p.path) == instructions.EvalsDir &&
+		slices.ContainsFunc(c.Dirs, func(dir string) bool { return isSkillDir(lib.tree, dir) })
+	if !atTop && p.certainty < likely {
+		return false
 	}
-	return p.certainty == likely && slices.Contains(names, lib.load(p, suite.Options{}).SkillName)
+	l := lib.load(p, suite.Options{})
+	return l.madeForSkills() && (slices.Contains(names, l.SkillName) || atTop && l.SkillName == "")
 }
 
 // skillNames returns what a skill is called in either revision, the head's name first.

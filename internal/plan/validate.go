@@ -94,11 +94,11 @@ func (p *planner) validateSuites() {
 // validate reports what the head did to one suite.
 func (p *planner) validate(now, was loaded, changed []string) {
 	edited := slices.Contains(changed, now.path) || now.home == asStep && now.touchedBy(changed)
-	if now.err != nil && (edited || was.err == nil) {
-		// A file that only its name makes a suite, and that never was one, may be anything.
-		if now.home == elsewhere && was.err != nil && !isEvalsDir(path.Dir(now.path)) {
-			now.certainty = possible
-		}
+	apart := now.home == elsewhere || now.home == asStep
+	if apart && !now.names(p.head.skills) && !was.madeForSkills() && !now.madeForSkills() {
+		return
+	}
+	if edited || was.err == nil {
 		p.reportFault(now)
 	}
 	for _, f := range now.Findings {
@@ -144,7 +144,7 @@ func (lib *library) groups() []*group {
 		return byDir[dir]
 	}
 	for _, p := range lib.index() {
-		if instructions.Foreign(p.path) {
+		if instructions.Foreign(p.path) || p.home == elsewhere && len(lib.skills) == 0 {
 			continue
 		}
 		if g := add(p); p.home == inSkill {
