@@ -1,0 +1,112 @@
+// Package evidence keeps reports on disk: a report goes in, and files come out that are
+// whole at every moment, because each is replaced atomically.
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"syscall"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+// markdownLimit is GitHub's for a job summary, so report.md can serve as one.
+const markdownLimit = 1 << 20
+
+// Markdown returns the Markdown view of a report, as a report directory has it.
+func Markdown(g *report.Gate) []byte {
+	return []byte(render.Markdown(g, render.Links{}, markdownLimit))
+}
+
+// Dir is the directory of a gate's report files.
+type Dir struct {
+	path  string
+	perm  fs.FileMode
+	files []string
+}
+
+// Open makes the directory and proves that it can be written, so that no call is paid
+// for in vain. Files get the mode perm, and replace those of an earlier run.
+func Open(path string, perm fs.FileMode) (*Dir, error) {
+	// Whoever may read the files may enter the directory.
+	if err := os.MkdirAll(path, perm|perm&0o444>>2); err != nil {
+		return nil, unwritable(path, err)
+	}
+	probe, err := os.CreateTemp(path, ".probe")
+	if err != nil {
+		return nil, unwritable(path, err)
+	}
+	return &Dir{path: path, perm: perm}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Checkpoint replaces report.json.
+func (d *Dir) Checkpoint(g *report.Gate) error {
+	data, err := report.Encode(g)
+	if err != nil {
+		return err
+	}
+	return d.write("report.json", data)
+}
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// Write replaces report.json, its views, and a suite for each target that has drafted cases.
+func (d *Dir) Write(g *report.Gate) error {
+	if err := d.Checkpoint(g); err != nil {
+		return err
+	}
+	if err := d.write("report.md", Markdown(g)); err != nil {
+		return err
+	}
+	for i, t := range g.Targets {
+		if len(t.Drafted) == 0 {
+			continue
+		}
+		data, err := report.Encode(t.Drafted)
+		if err != nil {
+			return err
+		}
+		if err := d.write(fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-")), data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Files returns the names of the files written so far. Nothing else in the directory is ours.
+func (d *Dir) Files() []string { return slices.Clone(d.files) }
+
+func (d *Dir) write(name string, data []byte) error {
+	path := filepath.Join(d.path, name)
+	if err := maybe.WriteFile(path, data, d.perm); err != nil {
+		return unwritable(path, err)
+	}
+	if !slices.Contains(d.files, name) {
+		d.files = append(d.files, name)
+	}
+	return nil
+}
+
+func unwritable(path string, err error) error {
+	remedy := "choose a place for the report that exists and that you may write to"
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		remedy = "free some space on that disk, or put the report on another"
+	case errors.Is(err, fs.ErrExist):
+		remedy = "a report is never overwritten: choose another --out, or move that file"
+	}
+	// The error's own path may be that of a temporary file.
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return hint.Add(fmt.Errorf("cannot write the report to %s: %w", path, err), "%s", remedy)
+}

@@ -1,0 +1,205 @@
+// Package gate is the pipeline for any two revisions: a plan and models go in, every
+// target is compared in one pool of calls, and the gate's report comes out.
+package gate
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/trial"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/version"
+)
+
+// Settings are the bar and the means of a run.
+type Settings struct {
+	compare.Settings
+	FailOn []verdict.Verdict
+}
+
+// Job is one run of the gate.
+type Job struct {
+	// Base and Head are commit ids. WorkTree says that the new side is Head with uncommitted changes.
+	Base, Head string
+	WorkTree   bool
+	Plan       plan.Plan
+	Settings   Settings
+
+	// Models and then Cache are called only when there is something to run, and at
+	// most once. Cache may be nil or return nil; the caller closes what it returns.
+	Models func() (trial.Models, error)
+	Cache  func() (*cache.Store, error)
+	// Withheld, if set, is why no model may be called and how to get a verdict all the same.
+	Withheld string
+	// DryRun plans the run and makes no call.
+	DryRun bool
+	// Draft has cases written for targets that have none, and tries those as advice.
+	Draft bool
+
+	// Progress, if set, is told the trials ended and planned so far.
+	Progress func(ended, planned int)
+	// Checkpoint, if set, is given the report before the first call and as evidence arrives.
+	Checkpoint func(*report.Gate) error
+}
+
+// run is a job under way.
+type run struct {
+	Job
+	runner *trial.Runner
+
+	// mu guards the report and the comparisons, which checkpoints read at any time.
+	mu          sync.Mutex
+	report      report.Gate
+	comparisons []*compare.Comparison
+}
+
+// Run returns the report of a job, also when calls fail or ctx ends. An error means
+// that the models or the cache could not be opened, or that a checkpoint failed.
+func Run(ctx context.Context, job Job) (*report.Gate, error) {
+	r := newRun(job)
+	tried, bare := r.sort()
+	if len(tried)+len(bare) == 0 {
+		return r.finish(), nil
+	}
+	if err := r.open(ctx); err != nil && len(tried) == 0 {
+		// Drafts are advice, so nothing about them may block.
+		for _, i := range bare {
+			r.noDraft(i, err)
+		}
+		return r.finish(), nil
+	} else if err != nil {
+		return nil, err
+	}
+
+	rule := job.Settings.Rule(r.report.Budget, len(tried))
+	for _, i := range tried {
+		t := job.Plan.Targets[i]
+		r.comparisons[i] = compare.New(r.runner, input(t, cases(t), rule))
+	}
+	if err := r.checkpoint(); err != nil {
+		return nil, err
+	}
+	stopCheckpoints := r.runner.Checkpoint(r.checkpoint)
+	// Blame and drafts get only the calls that the verdicts leave, so they cannot change one.
+	each(tried, func(i int) { r.comparisons[i].Run() })
+	each(tried, r.blame)
+	each(bare, r.draft)
+	if err := stopCheckpoints(); err != nil {
+		return nil, err
+	}
+	return r.finish(), nil
+}
+
+func each(targets []int, do func(i int)) {
+	var wg sync.WaitGroup
+	for _, i := range targets {
+		wg.Go(func() { do(i) })
+	}
+	wg.Wait()
+}
+
+func newRun(job Job) *run {
+	r := &run{Job: job, comparisons: make([]*compare.Comparison, len(job.Plan.Targets)), report: report.Gate{
+		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
+		CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
+		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, FailOn: job.Settings.FailOn,
+		Targets:  []report.Target{},
+		Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
+		Findings: append([]finding.Finding{}, job.Plan.Findings...),
+	}}
+	var all []compare.Case
+	for _, t := range job.Plan.Targets {
+		r.report.Targets = append(r.report.Targets, describe(t))
+		all = append(all, cases(t)...)
+	}
+	r.report.Budget = job.Settings.Budget(all)
+	return r
+}
+
+// sort returns the targets to try on their cases and those to draft cases for, and
+// records why the others are not run.
+func (r *run) sort() (tried, bare []int) {
+	refusal := compare.Refusal(r.report.Budget)
+	for i, t := range r.Plan.Targets {
+		target := &r.report.Targets[i]
+		switch {
+		case len(t.Cases) == 0:
+			target.Reason = t.NoCases
+			if r.Draft && r.Withheld == "" && !r.DryRun && refusal == nil && t.Status != instructions.Removed && len(bare) < maxDrafts {
+				bare = append(bare, i)
+			}
+		case r.Withheld != "":
+			target.Reason = r.Withheld
+		case refusal != nil:
+			target.OverBudget, r.report.Stopped = true, refusal
+		case r.DryRun:
+			target.Reason = "This is a dry run: leave out --dry-run to get a verdict."
+		default:
+			tried = append(tried, i)
+		}
+	}
+	return tried, bare
+}
+
+func (r *run) open(ctx context.Context) error {
+	models, err := r.Models()
+	if err != nil {
+		return err
+	}
+	var store *cache.Store
+	if r.Cache != nil {
+		if store, err = r.Cache(); err != nil {
+			return err
+		}
+	}
+	r.runner = trial.NewRunner(ctx, r.Settings.Settings.Settings, models, store)
+	r.runner.Progress = r.Progress
+	r.report.Models = models.Names()
+	return nil
+}
+
+func (r *run) checkpoint() error {
+	if r.Checkpoint == nil {
+		return nil
+	}
+	return r.Checkpoint(r.snapshot())
+}
+
+func (r *run) finish() *report.Gate {
+	r.report.Status = report.Completed
+	if r.runner != nil && r.runner.Stopped() != nil {
+		r.report.Status, r.report.Stopped = report.Interrupted, r.runner.Stopped()
+	}
+	return r.snapshot()
+}
+
+func (r *run) snapshot() *report.Gate {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	g := r.report
+	g.Targets = append([]report.Target{}, g.Targets...)
+	for i, c := range r.comparisons {
+		if c != nil {
+			g.Targets[i].Comparison = c.Report()
+		}
+	}
+	if r.runner != nil {
+		g.Usage = r.runner.Usage()
+	}
+	g.Settle()
+	return &g
+}
+
+// update changes one target's entry in the report.
+func (r *run) update(i int, change func(*report.Target)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.report.Targets[i])
+}

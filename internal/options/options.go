@@ -1,0 +1,105 @@
+// Package options is what the command line and the Action's inputs have in common: flags
+// go in, and with .ruletrial.yml and the defaults behind them, settings and models come out.
+package options
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/ruletrial/ruletrial/internal/backend"
+	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/trial"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+const (
+	defaultAlpha    = 0.05
+	defaultMinWins  = 5
+	defaultMaxCalls = 2000
+	defaultTimeout  = 120 * time.Second
+)
+
+// Options are the model and run flags. A zero field was not given.
+type Options struct {
+	Generator, Judge backend.Spec
+
+	CacheDir  string
+	NoCache   bool
+	CasesFrom plan.CasesFrom
+
+	run    compare.Settings
+	failOn []verdict.Verdict
+}
+
+// New returns options with nothing given.
+func New() *Options { return &Options{} }
+
+// Settings returns the gate's settings: each is the flag, else the file's, else the default.
+func (o *Options) Settings(cfg config.Config) (s gate.Settings, err error) {
+	policy, err := verdict.ParsePolicy(cmp.Or(cfg.Policy, string(verdict.Confirm)))
+	if err != nil {
+		return s, err
+	}
+	s.Settings = o.over(compare.Settings{
+		Settings: trial.Settings{Policy: policy, MaxCalls: cmp.Or(cfg.MaxCalls, defaultMaxCalls)},
+		Repeats:  cfg.Repeats, MinWins: cfg.MinWins, Alpha: cfg.Alpha,
+	})
+	switch {
+	case o.failOn != nil:
+		s.FailOn = o.failOn
+	case len(cfg.FailOn) > 0:
+		s.FailOn, err = verdict.ParseFailOn(strings.Join(cfg.FailOn, ","))
+	default:
+		s.FailOn = verdict.DefaultFailOn()
+	}
+	return s, err
+}
+
+// CompareSettings returns the settings of `compare`, whose defaults are those of
+// volna-skillcheck: the strict policy, no limit on calls, and one call at a time to a
+// command. The confirm policy decides on reruns itself, so it always has a limit.
+func (o *Options) CompareSettings() compare.Settings {
+	defaults := trial.Settings{Policy: verdict.Strict}
+	if o.run.Policy == verdict.Confirm {
+		defaults.MaxCalls = defaultMaxCalls
+	}
+	if o.Generator.Adapter != "" || o.Judge.Adapter != "" {
+		defaults.Concurrency = 1
+	}
+	return o.over(compare.Settings{Settings: defaults})
+}
+
+// over lays the flags over other settings, and those over the common defaults.
+func (o *Options) over(under compare.Settings) compare.Settings {
+	s := o.run
+	s.Policy = cmp.Or(s.Policy, under.Policy)
+	s.MaxCalls = cmp.Or(s.MaxCalls, under.MaxCalls)
+	s.Concurrency = cmp.Or(s.Concurrency, under.Concurrency)
+	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
+	s.Repeats = cmp.Or(s.Repeats, under.Repeats, 1)
+	s.MinWins = cmp.Or(s.MinWins, under.MinWins, defaultMinWins)
+	s.Alpha = cmp.Or(s.Alpha, under.Alpha, defaultAlpha)
+	s.CacheCommands = o.CacheDir != ""
+	return s
+}
+
+// UseModelsOf takes the models from .ruletrial.yml where no flag chooses one. It is for
+// local commands only: in the Action, a file must not decide where a key goes.
+func (o *Options) UseModelsOf(cfg config.Config) {
+	for spec, model := range map[*backend.Spec]string{&o.Generator: cfg.Model, &o.Judge: cfg.JudgeModel} {
+		if spec.Adapter == "" && spec.PromptCommand == "" {
+			spec.Model = cmp.Or(spec.Model, model)
+		}
+	}
+}
+
+// Open checks the models as far as that needs no paid call, and returns them.
+func (o *Options) Open(ctx context.Context, env []string) (m trial.Models, err error) {
+	m.Generator, m.Judge, err = backend.OpenPair(ctx, o.Generator, o.Judge, env)
+	return m, err
+}

@@ -1,0 +1,67 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+// Error is the level of an annotation that fails the gate.
+const Error finding.Level = "error"
+
+// Annotation is a message for a place in a file. Title and Message are single lines that
+// hold no workflow command; Path is as the repository has it.
+type Annotation struct {
+	Level         finding.Level
+	Path          string
+	Line, EndLine int
+	Title         string
+	Message       string
+}
+
+// Annotations returns what to mark in a pull request, the weightiest first: the lines to
+// blame, every target without a clean verdict, and the findings.
+func Annotations(g *report.Gate) (all []Annotation) {
+	add := func(level finding.Level, path string, line, endLine int, title, message string) {
+		line = max(line, 1)
+		all = append(all, Annotation{level, path, line, max(line, endLine), Line("ruletrial: " + title), Line(words.Clip(message, 1000))})
+	}
+	for _, t := range WorstFirst(g) {
+		level := finding.Warning
+		if _, fails := g.Fails(t); fails {
+			level = Error
+		} else if ToneOf(t.Verdict) == Good {
+			continue
+		}
+		for _, h := range t.Blame {
+			add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", Statement(t))
+		}
+		if len(t.Blame) == 0 {
+			add(level, t.Path, 1, 1, Label(t.Verdict), explanation(g, t))
+		}
+	}
+	for _, f := range g.Findings {
+		add(f.Level, f.Path, f.Line, f.Line, strings.ReplaceAll(string(f.Code), "_", " "), f.Message)
+	}
+	return all
+}
+
+// explanation is a target's statement, with the cause where calls failed or were not made.
+func explanation(g *report.Gate, t report.Target) string {
+	if t.Verdict != verdict.Incomplete {
+		return Statement(t)
+	}
+	if g.Stopped != nil {
+		return Headline(g)
+	}
+	text := Statement(t)
+	for _, n := range Remarks(t) {
+		if n.Code == report.CallsFailed {
+			text += " " + n.Message
+		}
+	}
+	return text
+}

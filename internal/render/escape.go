@@ -1,0 +1,89 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// visible replaces what would move a cursor, start an escape code or reorder text.
+// It keeps line feeds and tabs.
+func visible(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(visible(text)), " ") }
+
+// Line makes text one line that neither a terminal nor a GitHub runner obeys. The
+// runner reads "::" at the start of a line, and "##[" anywhere.
+func Line(text string) string {
+	text = strings.ReplaceAll(oneLine(text), "##[", "## [")
+	if rest, command := strings.CutPrefix(text, "::"); command {
+		return ": :" + rest
+	}
+	return text
+}
+
+// GitHub finds mentions, references and bare links after it has rendered Markdown, so
+// escaping does not stop them. A zero-width space inside the pattern does.
+var (
+	linkStart = regexp.MustCompile(`(?i)@|#\d|\bgh-\d|://|\bwww\.`)
+	// An underscore inside a word is no emphasis, and is left readable.
+	markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]|~$]|\\b_+|_+\\b")
+)
+
+func unlink(text string) string {
+	return linkStart.ReplaceAllStringFunc(text, func(s string) string { return s[:1] + "\u200b" + s[1:] })
+}
+
+// inHTML makes text safe between tags, on a line that starts with one.
+func inHTML(text string) string { return entities(unlink(oneLine(text))) }
+
+// inMarkdown makes text safe in a paragraph or a table cell, after other text.
+func inMarkdown(text string) string {
+	text = unlink(oneLine(text))
+	return angleBrackets.Replace(markdownSyntax.ReplaceAllStringFunc(text, func(s string) string {
+		return strings.Repeat(`\`+s[:1], len(s))
+	}))
+}
+
+// pre returns a block that shows text as it is, long lines folded. It is one line of
+// source, so nothing in the text can end the block or be read as Markdown.
+func pre(attributes, text string) string {
+	return "<pre" + attributes + ">" + strings.ReplaceAll(entities(fold(visible(text), 100)), "\n", "&#10;") + "</pre>"
+}
+
+var (
+	angleBrackets = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// These would be harmless inside HTML, were it not for tools that search a comment's source.
+	lookalikes = strings.NewReplacer("@", "&#64;", "[", "&#91;", "`", "&#96;")
+)
+
+func entities(text string) string { return lookalikes.Replace(angleBrackets.Replace(text)) }
+
+// fold breaks lines at the last space before a width, where there is one.
+func fold(text string, width int) string {
+	runes := []rune(text)
+	for i, start, space := 0, 0, -1; i < len(runes); i++ {
+		switch {
+		case runes[i] == '\n':
+			start, space = i+1, -1
+		case runes[i] == ' ':
+			space = i
+		case i-start >= width && space > start:
+			runes[space], start, space = '\n', space+1, -1
+		}
+	}
+	return string(runes)
+}

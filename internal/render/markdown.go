@@ -1,0 +1,184 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+// Links are where a comment points its reader. They are trusted, and may be empty.
+type Links struct{ Artifact, Run string }
+
+// room is how much of a report a comment shows.
+type room struct {
+	// rows bounds the table, lines each list, exhibits the cases shown and answer the characters of each answer.
+	rows, lines, exhibits, answer int
+}
+
+// Markdown returns the comment on a report in at most limit bytes, which must be 4,096
+// or more. It shows less of everything until the text fits, and always keeps the verdict.
+func Markdown(g *report.Gate, links Links, limit int) string {
+	for r := (room{rows: 160, lines: 40, exhibits: 8, answer: 2400}); ; r = (room{r.rows / 2, r.lines / 2, r.exhibits / 2, r.answer * 2 / 3}) {
+		m := markdown{room: r, gate: g, targets: WorstFirst(g)}
+		m.verdict()
+		m.table()
+		m.blame()
+		m.remarks()
+		m.cases()
+		m.footer(links)
+		if m.Len() <= limit || r.rows == 0 {
+			return m.String()
+		}
+	}
+}
+
+type markdown struct {
+	strings.Builder
+	room
+	gate    *report.Gate
+	targets []report.Target
+}
+
+func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
+
+// text is untrusted text for a paragraph or a cell, no longer than there is room for.
+func (m *markdown) text(s string) string { return inMarkdown(words.Clip(s, m.answer/2+80)) }
+
+func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Bad: "❌"}[t] }
+
+func (m *markdown) verdict() {
+	tone := ToneOf(m.gate.Verdict)
+	if !m.gate.Passed {
+		tone = Bad
+	} else if tone == Bad {
+		tone = Caution
+	}
+	m.printf("### %s ruletrial: %s\n\n**%s** %s\n", icon(tone), m.text(strings.ToLower(Title(m.gate))),
+		m.text(Gatekeeping(m.gate)), m.text(Headline(m.gate)))
+}
+
+func (m *markdown) table() {
+	if len(m.targets) == 0 || m.rows == 0 {
+		return
+	}
+	m.printf("\n| Instructions | Verdict | Wins | Losses | Ties | Unclear | Size | Answer length |\n| --- | --- | --: | --: | --: | --: | --: | --: |\n")
+	for _, t := range m.targets[:min(len(m.targets), m.rows)] {
+		counts, length := "| | |", ""
+		if c := t.Comparison; c != nil && len(t.Drafted) == 0 {
+			s := c.Summary
+			counts, length = fmt.Sprintf("%d | %d | %d | %d", s.New, s.Old, s.Tie, len(c.Cases)-s.New-s.Old-s.Tie), AnswerGrowth(c)
+		}
+		m.printf("| %s | %s | %s | %s | %s |\n", m.text(Caption(t)), m.text(Label(t.Verdict)), counts, Growth(t), length)
+	}
+	if more := len(m.targets) - m.rows; more > 0 {
+		m.printf("\nThe report has %s.\n", words.Count(more, "more target"))
+	}
+}
+
+func (m *markdown) blame() {
+	shown := 0
+	for _, t := range m.targets {
+		for _, h := range t.Blame {
+			if shown++; shown <= m.exhibits {
+				m.printf("\n**To blame:** %s\n\n%s\n", m.text(Place(h)), pre(` lang="diff"`, strings.Join(quote(h), "\n")))
+			}
+		}
+	}
+}
+
+// remarks lists what needs attention in the open, and folds the rest away.
+func (m *markdown) remarks() {
+	lists := map[finding.Level][]string{}
+	add := func(level finding.Level, place, message string) {
+		lists[level] = append(lists[level], "<code>"+inMarkdown(words.Clip(place, 200))+"</code> "+m.text(message))
+	}
+	headline := Headline(m.gate)
+	for _, t := range m.targets {
+		if s := Statement(t); ToneOf(t.Verdict) != Good && !t.OverBudget && !strings.Contains(headline, t.Path+": "+s) {
+			add(finding.Warning, t.Path, s)
+		}
+	}
+	for _, t := range m.targets {
+		for _, n := range Remarks(t) {
+			add(n.Level, t.Path, n.Message)
+		}
+	}
+	for _, f := range m.gate.Findings {
+		add(f.Level, Where(f), f.Message)
+	}
+	for _, s := range m.gate.Skipped {
+		add(finding.Notice, s.Path, "Skipped: "+skipReason(s.Reason)+".")
+	}
+	m.list(icon(Caution)+" ", lists[finding.Warning])
+	if notices := lists[finding.Notice]; len(notices) <= 4 {
+		m.list("", notices)
+	} else if m.lines > 0 {
+		m.printf("\n<details><summary>%s</summary>\n", words.Count(len(notices), "note"))
+		m.list("", notices)
+		m.printf("\n</details>\n")
+	}
+}
+
+func (m *markdown) list(mark string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	m.printf("\n")
+	for _, item := range items[:min(len(items), m.lines)] {
+		m.printf("- %s%s\n", mark, item)
+	}
+	if more := len(items) - m.lines; more > 0 {
+		m.printf("- %s%d more in the report\n", mark, more)
+	}
+}
+
+func (m *markdown) cases() {
+	type placed struct {
+		exhibit
+		path string
+	}
+	var all []placed
+	for _, t := range m.targets {
+		for _, e := range exhibits(t.Comparison) {
+			all = append(all, placed{e, t.Path})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b placed) int { return int(Concern(b.Case) - Concern(a.Case)) })
+	for _, e := range all[:min(len(all), m.exhibits)] {
+		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(e.Name()), Record(e.Case), inHTML(words.Clip(e.path, 200)))
+		m.printf("**Input:** %s\n\n", m.text(e.spec.Input))
+		if e.spec.Criteria != "" {
+			m.printf("**Criteria:** %s\n\n", m.text(e.spec.Criteria))
+		}
+		for _, side := range []report.Side{report.Old, report.New} {
+			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)), pre("", words.Clip(e.trial.Answers[side], m.answer)))
+		}
+		for _, line := range e.grounds() {
+			m.printf("%s\n\n", m.text(line))
+		}
+		m.printf("</details>\n")
+	}
+}
+
+func (m *markdown) footer(links Links) {
+	var parts []string
+	for _, fact := range Spending(m.gate) {
+		parts = append(parts, inMarkdown(words.Clip(fact, 100+m.answer/8)))
+	}
+	if links.Artifact != "" {
+		parts = append(parts, "[Full report]("+links.Artifact+")")
+	}
+	if links.Run != "" {
+		parts = append(parts, "[Run]("+links.Run+")")
+	}
+	if m.gate.Head != "" {
+		parts = append(parts, inMarkdown(Revisions(m.gate)))
+	}
+	if len(parts) > 0 {
+		m.printf("\n<sub>%s</sub>\n", strings.Join(parts, " · "))
+	}
+}

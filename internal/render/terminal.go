@@ -1,0 +1,141 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+// style is the parameter of an ANSI colour code, or "" for none.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+func (t Tone) style() style { return [...]style{Good: green, Caution: yellow, Bad: red}[t] }
+
+type terminal struct {
+	strings.Builder
+	color bool
+}
+
+// line writes one line. All text passes through here, so none can carry a code of its own.
+func (t *terminal) line(indent int, s style, text string) {
+	text = Line(text)
+	if t.color && s != plain {
+		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	}
+	fmt.Fprintf(t, "%*s%s\n", indent, "", text)
+}
+
+func (t *terminal) note(indent int, level finding.Level, text string) {
+	if level == finding.Warning {
+		t.line(indent, yellow, "warning: "+text)
+	} else {
+		t.line(indent, faint, "note: "+text)
+	}
+}
+
+// Terminal writes the summary of a report: each target, and the verdict last, where the eye is.
+func Terminal(w io.Writer, g *report.Gate, color bool) error {
+	t := &terminal{color: color}
+	for _, target := range WorstFirst(g) {
+		t.target(g, target)
+		t.WriteString("\n")
+	}
+	for _, s := range g.Skipped {
+		t.line(0, faint, "skipped: "+s.Path+": "+skipReason(s.Reason))
+	}
+	for _, f := range g.Findings {
+		t.note(0, f.Level, Where(f)+": "+f.Message)
+	}
+	if len(g.Skipped)+len(g.Findings) > 0 {
+		t.WriteString("\n")
+	}
+	if facts := Spending(g); len(facts) > 0 {
+		t.line(0, faint, strings.Join(facts, ". ")+".")
+	}
+	t.line(0, plain, Headline(g))
+	if !g.DryRun {
+		t.line(0, bold+";"+ToneOf(g.Verdict).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, Gatekeeping(g)))
+	}
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+func (t *terminal) target(g *report.Gate, target report.Target) {
+	if g.DryRun {
+		t.planned(target)
+		return
+	}
+	t.line(0, bold, fmt.Sprintf("%s: %s", Caption(target), Label(target.Verdict)))
+	facts := "Size " + Growth(target) + "."
+	if c := target.Comparison; c != nil && len(target.Drafted) == 0 {
+		s := c.Summary
+		facts = fmt.Sprintf("%s: %d won, %d lost, %d tied, %d unclear. %s", words.Count(len(c.Cases), "case"), s.New, s.Old, s.Tie, len(c.Cases)-s.New-s.Old-s.Tie, facts)
+		if length := AnswerGrowth(c); length != "" {
+			facts += " Answer length " + length + "."
+		}
+	}
+	t.line(2, plain, facts)
+	if len(g.Targets) > 1 {
+		t.line(2, ToneOf(target.Verdict).style(), Statement(target))
+	}
+	t.cases(exhibits(target.Comparison))
+	for _, h := range target.Blame {
+		t.line(2, bold, "To blame: "+Place(h))
+		for _, line := range quote(h) {
+			t.line(4, map[byte]style{'-': red, '+': green}[line[0]], line)
+		}
+	}
+	for _, n := range Remarks(target) {
+		t.note(2, n.Level, n.Message)
+	}
+}
+
+// cases names every exhibit up to a screenful, and shows the answers of the first few.
+func (t *terminal) cases(shown []exhibit) {
+	const named, opened, width = 12, 3, 200
+	for i, e := range shown[:min(len(shown), named)] {
+		s := plain
+		if Concern(e.Case) >= ConcernOpen {
+			s = red
+		}
+		t.line(2, s, e.Name()+" "+Record(e.Case))
+		if i >= opened || Concern(e.Case) < ConcernFailing {
+			continue
+		}
+		t.line(4, plain, "Input: "+words.Clip(e.spec.Input, width))
+		t.line(4, plain, "Old: "+words.Clip(e.trial.Answers[report.Old], width))
+		t.line(4, plain, "New: "+words.Clip(e.trial.Answers[report.New], width))
+		for _, line := range e.grounds() {
+			t.line(4, faint, words.Clip(line, width))
+		}
+	}
+	if len(shown) > named {
+		t.line(2, faint, fmt.Sprintf("and %d more", len(shown)-named))
+	}
+}
+
+func (t *terminal) planned(target report.Target) {
+	t.line(0, bold, Caption(target))
+	t.line(2, plain, "Size "+Growth(target)+". Changed: "+words.List(target.ChangedFiles))
+	if len(target.CaseIDs) == 0 {
+		t.note(2, finding.Warning, target.Reason)
+	} else {
+		t.line(2, plain, words.Count(len(target.CaseIDs), "case")+": "+strings.Join(target.CaseIDs, ", "))
+	}
+	for _, n := range Remarks(target) {
+		t.note(2, n.Level, n.Message)
+	}
+}

@@ -1,0 +1,217 @@
+// Package report is the evidence of a run and its form on disk. Trials go in; their
+// outcomes, the verdict and the notes are derived from them here, for a run and for
+// `verify` alike. Released fields keep their names and meanings; docs/reports.md lists them.
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+const (
+	// ComparisonSchema is the version of a comparison's format.
+	ComparisonSchema = 2
+	// CompatibleVersion is the release of volna-skillcheck whose readers can read a comparison.
+	CompatibleVersion = "0.3.0"
+)
+
+// Side is one of the two revisions.
+type Side string
+
+// The sides.
+const (
+	Old Side = "old"
+	New Side = "new"
+)
+
+// Sides holds a value for each revision.
+type Sides[T any] struct {
+	Old T `json:"old"`
+	New T `json:"new"`
+}
+
+// Of returns the value for a side.
+func (s Sides[T]) Of(side Side) T {
+	if side == Old {
+		return s.Old
+	}
+	return s.New
+}
+
+// Status is how far a run, a case or a trial has come.
+type Status string
+
+// The statuses. A run ends Completed or Interrupted, a case or trial Evaluated or Failed.
+const (
+	Running     Status = "running"
+	Completed   Status = "completed"
+	Interrupted Status = "interrupted"
+	Evaluated   Status = "evaluated"
+	Failed      Status = "error"
+)
+
+// Comparison is two texts tried on one suite.
+type Comparison struct {
+	SchemaVersion     int           `json:"schema_version"`
+	Producer          string        `json:"ruletrial_version,omitempty"`
+	Compatible        string        `json:"volna_skillcheck_version"`
+	CreatedAt         time.Time     `json:"created_at"`
+	Status            Status        `json:"status"`
+	Seed              int64         `json:"seed"`
+	Config            Config        `json:"config"`
+	Instructions      Sides[string] `json:"instructions"`
+	InstructionHashes Sides[string] `json:"instruction_hashes"`
+	// Views are the texts that some cases get in place of Instructions.
+	Views       map[string]View `json:"views,omitempty"`
+	SuiteSHA256 string          `json:"suite_sha256"`
+	Suite       []suite.Case    `json:"suite"`
+	Summary     Summary         `json:"summary"`
+	Notes       []Note          `json:"notes,omitempty"`
+	// Usage and Stopped are set where the comparison is the whole run.
+	Usage   *Usage `json:"usage,omitempty"`
+	Stopped *Stop  `json:"stopped,omitempty"`
+	// Cases are in the order of Suite.
+	Cases []Case `json:"cases"`
+}
+
+// View is a pair of texts and their digests.
+type View struct {
+	Instructions Sides[string] `json:"instructions"`
+	Hashes       Sides[string] `json:"instruction_hashes"`
+}
+
+// Hashes returns the SHA-256 of both texts, in hex.
+func Hashes(texts Sides[string]) Sides[string] {
+	old, new := sha256.Sum256([]byte(texts.Old)), sha256.Sum256([]byte(texts.New))
+	return Sides[string]{hex.EncodeToString(old[:]), hex.EncodeToString(new[:])}
+}
+
+// Config is how a comparison was run.
+type Config struct {
+	verdict.Rule
+	// Timeout is in seconds.
+	Timeout            float64 `json:"timeout"`
+	AdapterSHA256      string  `json:"adapter_sha256"`
+	JudgeAdapterSHA256 string  `json:"judge_adapter_sha256"`
+	Models
+}
+
+// Models names what answered and what judged.
+type Models struct {
+	Model         string `json:"model,omitempty"`
+	Endpoint      string `json:"endpoint,omitempty"`
+	JudgeModel    string `json:"judge_model,omitempty"`
+	JudgeEndpoint string `json:"judge_endpoint,omitempty"`
+}
+
+// Summary counts cases.
+type Summary struct {
+	Old              int             `json:"old"`
+	New              int             `json:"new"`
+	Tie              int             `json:"tie"`
+	Abstain          int             `json:"abstain"`
+	Unstable         int             `json:"unstable"`
+	Errors           int             `json:"errors"`
+	LeftOut          int             `json:"left_out,omitempty"`
+	FailedCheckCases int             `json:"failed_check_cases"`
+	Verdict          verdict.Verdict `json:"verdict"`
+}
+
+// Case is the evidence on one case of the suite.
+type Case struct {
+	ID string `json:"id"`
+	// Added is true for a case that the change itself brings.
+	Added bool `json:"added,omitempty"`
+	// View is a key of the comparison's Views, or "".
+	View     string           `json:"view,omitempty"`
+	Status   Status           `json:"status"`
+	Better   verdict.Outcome  `json:"better,omitempty"`
+	Standing verdict.Standing `json:"standing,omitempty"`
+	// Reruns counts the trials after the first round.
+	Reruns verdict.Tally `json:"reruns,omitzero"`
+	Trials []Trial       `json:"trials"`
+}
+
+// Stage is a call within a trial.
+type Stage string
+
+// The stages.
+const (
+	GenerateOld Stage = "generate_old"
+	GenerateNew Stage = "generate_new"
+	FirstJudge  Stage = "judge_1"
+	SecondJudge Stage = "judge_2"
+)
+
+// JudgeSkip is why a trial needed no judge.
+type JudgeSkip string
+
+// The reasons.
+const (
+	IdenticalAnswers JudgeSkip = "identical_answers"
+	DecidedByChecks  JudgeSkip = "decided_by_checks"
+	NoCriteria       JudgeSkip = "no_criteria"
+)
+
+// Trial is one answer from each side, compared. A failed trial keeps the calls that succeeded.
+type Trial struct {
+	Number             int                          `json:"trial"`
+	Status             Status                       `json:"status"`
+	GenerationOrder    []Side                       `json:"generation_order"`
+	Answers            map[Side]string              `json:"answers"`
+	GenerationMetadata map[Side]json.RawMessage     `json:"generation_metadata"`
+	Checks             map[Side][]suite.CheckResult `json:"checks"`
+	Judgments          []Judgment                   `json:"judgments"`
+	JudgeSkipped       JudgeSkip                    `json:"judge_skipped,omitempty"`
+	Better             verdict.Outcome              `json:"better,omitempty"`
+	// Reasked lists the paid replies that could not be used and were asked for again.
+	Reasked []Reask `json:"reasked,omitempty"`
+
+	// Error is a code. Message and Hint explain it, and hold nothing secret.
+	Error   string `json:"error,omitempty"`
+	Stage   Stage  `json:"stage,omitempty"`
+	Message string `json:"error_message,omitempty"`
+	Hint    string `json:"error_hint,omitempty"`
+	// Declined is true when the error is an answer that was refused, cut off or a tool call.
+	Declined bool `json:"declined,omitempty"`
+}
+
+// BudgetExhausted is the error of a call that --max-calls had no room for.
+const BudgetExhausted = "budget_exhausted"
+
+// Reask is a reply that was asked for again.
+type Reask struct {
+	Stage Stage  `json:"stage"`
+	Error string `json:"error"`
+}
+
+// Judgment is the judge's view of a pair of answers in one order.
+type Judgment struct {
+	PresentationOrder []Side          `json:"presentation_order"`
+	Winner            adapters.Winner `json:"winner"`
+	Better            verdict.Outcome `json:"better"`
+	Reason            string          `json:"reason"`
+	Metadata          json.RawMessage `json:"metadata"`
+}
+
+// Usage is what a run spent. Tokens are those of its own calls, not of cached ones.
+type Usage struct {
+	// Calls count towards --max-calls. Throttled requests were turned away unbilled, and do not.
+	Calls     int            `json:"calls"`
+	Throttled int            `json:"throttled"`
+	CacheHits int            `json:"cache_hits"`
+	Answers   adapters.Usage `json:"answers"`
+	Judge     adapters.Usage `json:"judge"`
+}
+
+// Stop is what ended a run early.
+type Stop struct {
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+// NoteCode names a kind of note.
+type NoteCode string
+
+// The kinds of note.
+const (
+	CallsFailed     NoteCode = "calls_failed"
+	AnswersRepeat   NoteCode = "answers_repeat"
+	JudgeUnreliable NoteCode = "judge_unreliable"
+	CasesLeftOut    NoteCode = "cases_left_out"
+	AlreadyFailing  NoteCode = "already_failing"
+	LongerWins      NoteCode = "longer_answers_win"
+	StillSuspect    NoteCode = "still_suspect"
+	Unconfirmed     NoteCode = "unconfirmed_losses"
+	Abstained       NoteCode = "judge_abstained"
+	Triggers        NoteCode = "triggers"
+	TooFewCases     NoteCode = "too_few_cases"
+	SameJudge       NoteCode = "judge_is_generator"
+)
+
+// Note is something that a reader should know beside the verdict.
+type Note struct {
+	Code    NoteCode      `json:"code"`
+	Level   finding.Level `json:"level"`
+	Message string        `json:"message"`
+}
+
+// notes returns the notes that apply, the weightiest first.
+func (c *Comparison) notes(d verdict.Decision) []Note {
+	standing := func(s verdict.Standing, noun, format string) string {
+		return c.about(noun, format, func(rc Case) bool { return rc.Standing == s })
+	}
+	all := []Note{
+		{CallsFailed, finding.Warning, c.failuresNote()},
+		{StillSuspect, finding.Warning, standing(verdict.Suspect, "loss", "The run ended before it could settle %s: %s.")},
+		{AnswersRepeat, finding.Warning, standing(verdict.Repeating, "loss",
+			"%s could not be confirmed, because the reruns only repeated the same answers: %s. "+
+				"Use a temperature above 0 and no caching gateway, or add a check, which needs no fresh answers.")},
+		{JudgeUnreliable, finding.Warning, when(d.JudgeUnreliable(),
+			"The judge contradicted itself or abstained in %d of %s. Use a stronger judge-model, or criteria that say plainly what a good answer does.",
+			d.Muddled, words.Count(d.Judged, "judged trial"))},
+		{CasesLeftOut, finding.Warning, standing(verdict.LeftOut, "case",
+			"Left out %s that the model refuses or cuts off under the old text too: %s. Raise max-tokens, or reword the input.")},
+		{AlreadyFailing, finding.Warning, standing(verdict.AlreadyFailing, "case", "A check is already failing under the old text too in %s: %s.")},
+		{LongerWins, finding.Warning, c.lengthNote()},
+		{Unconfirmed, finding.Notice, standing(verdict.Unconfirmed, "loss", "%s did not repeat often enough to confirm: %s.")},
+		{Abstained, finding.Notice, c.about("case",
+			"The judge abstained on %s: %s. No tool runs in a trial, so criteria about actions cannot be seen in an answer.", Case.abstained)},
+		{Triggers, finding.Notice, c.triggersNote()},
+		{TooFewCases, finding.Notice, when(len(c.Cases) < c.Config.CasesToImprove() && len(c.Regressed()) == 0,
+			"%s cannot show an improvement; %d are needed.", words.Count(len(c.Cases), "case"), c.Config.CasesToImprove())},
+		{SameJudge, finding.Notice, when(d.Judged > 0 && c.Config.AdapterSHA256 == c.Config.JudgeAdapterSHA256,
+			"The judge is the model that wrote the answers, and may share its blind spots. Set judge-model for an independent one.")},
+	}
+	return slices.DeleteFunc(all, func(n Note) bool { return n.Message == "" })
+}
+
+func when(applies bool, format string, args ...any) string {
+	if !applies {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// about fills format with the number and the ids of the matching cases, if there are any.
+func (c *Comparison) about(noun, format string, match func(Case) bool) string {
+	var ids []string
+	for _, rc := range c.Cases {
+		if match(rc) {
+			ids = append(ids, rc.Name())
+		}
+	}
+	return when(len(ids) > 0, format, words.Count(len(ids), noun), words.List(ids))
+}
+
+// Name is the case's id, short enough for a sentence.
+func (c Case) Name() string { return words.Clip(c.ID, 80) }
+
+func (c Case) abstained() bool {
+	return slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Better == verdict.Abstain })
+}
+
+func (c *Comparison) failuresNote() string {
+	failed := c.Errors()
+	// Calls that were cut short are an effect of what stopped the run, which is told once elsewhere.
+	if len(failed) == 0 || c.Status == Interrupted {
+		return ""
+	}
+	first := failed[0]
+	note := fmt.Sprintf("%s failed, the first at %s: %s (%s).", words.Count(len(failed), "trial"), first.Stage, cmp.Or(first.Message, "the call failed"), first.Error)
+	return note + " To get a verdict: " + cmp.Or(first.Hint, "run it again") + "."
+}
+
+// lengthNote warns when the judge may be rewarding length: at least five in six of its winners are the longer answer.
+func (c *Comparison) lengthNote() string {
+	var decided, longer int
+	for _, rc := range c.Cases {
+		// One trial a case, so that the reruns of one case do not speak for the suite.
+		for _, t := range rc.Trials[:min(1, len(rc.Trials))] {
+			if len(t.Judgments) == 0 || t.Better != verdict.Old && t.Better != verdict.New {
+				continue
+			}
+			decided++
+			if 2*len(t.Answers[Side(t.Better)]) > len(t.Answers[Old])+len(t.Answers[New]) {
+				longer++
+			}
+		}
+	}
+	return when(decided >= 5 && 6*longer >= 5*decided,
+		"The longer answer won in %d of %d decided cases. Read a few: the judge may be rewarding length.", longer, decided)
+}
+
+func (c *Comparison) triggersNote() string {
+	type errs struct{ of, old, new int }
+	counts := map[suite.CheckKind]*errs{suite.Triggers: {}, suite.NotTriggers: {}}
+	for _, rc := range c.Cases {
+		if len(rc.Trials) == 0 || rc.Trials[0].Status != Evaluated {
+			continue
+		}
+		old, new := rc.Trials[0].Checks[Old], rc.Trials[0].Checks[New]
+		for i := range min(len(old), len(new)) {
+			if e := counts[old[i].Kind]; e != nil {
+				e.of++
+				if !old[i].Passed {
+					e.old++
+				}
+				if !new[i].Passed {
+					e.new++
+				}
+			}
+		}
+	}
+	missed, wrong := counts[suite.Triggers], counts[suite.NotTriggers]
+	return when(missed.of+wrong.of > 0, "Missed triggers: old %d, new %d of %d. False triggers: old %d, new %d of %d.",
+		missed.old, missed.new, missed.of, wrong.old, wrong.new, wrong.of)
+}

@@ -1,0 +1,54 @@
+// Package words turns numbers and lists into pieces of English sentences.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Number writes n with commas between thousands.
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Count writes "1 case" or "2 cases".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// List writes "a, b and c", or "a, b, c, d, e and 7 more".
+func List(items []string) string {
+	const most = 5
+	if len(items) > most+1 {
+		items = append(items[:most:most], fmt.Sprintf("%d more", len(items)-most))
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Clip shortens text to at most limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	n, end := 0, 0
+	for i := range text {
+		if n++; n == limit {
+			end = i
+		} else if n > limit {
+			return text[:end] + "…"
+		}
+	}
+	return text
+}
