@@ -89,3 +89,20 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheManualsExampleLoadsAndItNamesEveryKey(t *testing.T) {
+	page, err := textfile.Read("../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(page, "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	if c, err := Parse(FileName, example); err != nil || len(c.Targets) == 0 {
+		t.Errorf("got %+v, %v", c, err)
+	}
+	for _, key := range append(keys, targetKeys...) {
+		if !strings.Contains(page, "| `"+key+"` |") {
+			t.Errorf("the manual has no row for %s", key)
+		}
+	}
+}

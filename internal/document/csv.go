@@ -13,6 +13,7 @@ import (
 func ParseCSV(name, text string) (*Node, error) {
 	rows := csv.NewReader(strings.NewReader(text))
 	rows.Comma, rows.FieldsPerRecord = separator(text), -1
+	rows.TrimLeadingSpace = rows.Comma != '\t'
 	list := &Node{kind: List, line: 1}
 	var header []string
 	for values := 0; ; {
@@ -55,12 +56,21 @@ func separator(text string) rune {
 	return ','
 }
 
+// columnName keeps the letter case of a variable's name, but not of a reserved one such as __expected.
+func columnName(cell string) string {
+	name := strings.TrimSpace(cell)
+	if strings.HasPrefix(name, "__") {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
 func isBlank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
 
 func row(header, cells []string, line int) *Node {
 	n := &Node{kind: Object, line: line}
 	for i, cell := range cells[:min(len(cells), len(header))] {
-		if key := strings.TrimSpace(header[i]); key != "" {
+		if key := columnName(header[i]); key != "" {
 			n.fields = append(n.fields, Field{key, line, &Node{kind: String, line: line, text: cell}})
 		}
 	}

@@ -32,6 +32,7 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{ParseJSON, "[\n“a”]", "f:2: invalid JSON: the wrong kind of quote"},
 		{ParseJSON, "[\n\"a\nb\"]", "f:2: invalid JSON: invalid character '\\n' in string"},
 		{ParseJSON, "[\n1,\n\n", "f:2: invalid JSON: the file ends inside a value"},
+		{ParseJSON, "```json\n[]\n```", "f:1: the file is wrapped in a Markdown code fence"},
 		{ParseJSON, "[]\n]", "f:2: invalid JSON"},
 		{ParseJSON, strings.Repeat("[", 65) + strings.Repeat("]", 65), "limit of 64 levels"},
 		{ParseJSON, strings.Repeat("[", 1<<20), "limit of 64 levels"},
@@ -67,6 +68,14 @@ func TestYAMLKeepsTextAsWritten(t *testing.T) {
 	}
 	if version := root.Get("version"); version.Text() != "1.10" || !version.IsText() || root.Get("hex").Line() != 3 {
 		t.Errorf("version = %+v, hex = %+v", version, root.Get("hex"))
+	}
+}
+
+func TestQuestionMarksInFlowText(t *testing.T) {
+	root, err := ParseYAML("f", "a: {q: Why?? Pourquoi ?, r: [x?y, '(?i)a?']}\n? b\n: Sure?\n")
+	got, _ := json.Marshal(root.Value())
+	if want := `{"a":{"q":"Why?? Pourquoi ?","r":["x?y","(?i)a?"]},"b":"Sure?"}`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v, want %s", got, err, want)
 	}
 }
 

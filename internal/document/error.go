@@ -35,6 +35,18 @@ func tooMany(name string, line int) *Error {
 		Message: fmt.Sprintf("more than the limit of %d values", MaxValues)}
 }
 
+// explain names the cause of a syntax error where the line shows it and an editor may not.
+func explain(e *Error, text string) *Error {
+	lines := strings.SplitN(text, "\n", e.Line+1)
+	switch line := lines[min(e.Line, len(lines))-1]; {
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		e.Message, e.Remedy = "the file is wrapped in a Markdown code fence", "remove the first and the last line, which start with ```"
+	case strings.ContainsRune(line, '\u00a0'):
+		e.Remedy = "the line has a no-break space, as pasted text often does; outside quotes, make it a plain space"
+	}
+	return e
+}
+
 // CheckKeys returns an error for the first key of an object that is repeated or not
 // among valid. The noun is what the format calls a key, and the owner is what has
 // them, as in "field" and "A case". The caller sets the error's Path.

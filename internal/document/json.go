@@ -44,7 +44,7 @@ func checkJSON(name, text string) error {
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(rest), &raw)); ok {
 			end = start + int(syntax.Offset)
 		}
-		return jsonError(name, text, max(end-1, 0), err)
+		return explain(jsonError(name, text, max(end-1, 0), err), text)
 	}
 }
 

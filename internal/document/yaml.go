@@ -13,11 +13,18 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// YAML 1.2 allows {question: Why?}, and suites are full of questions, but the library ends
+// the text at the "?". A noncharacter stands in for it while the library reads.
+const questionMark = "\ufdd0"
+
+var innerQuestionMarks = regexp.MustCompile(`[^\s\[{,:?-] *\?+`)
+
 // ParseYAML reads one YAML document, or several as a list. A text with no value gives nil.
 func ParseYAML(name, text string) (*Node, error) {
+	text = innerQuestionMarks.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "?", questionMark) })
 	documents, err := decodeYAML(text)
 	if err != nil {
-		return nil, yamlError(name, text, err)
+		return nil, explain(yamlError(name, text, err), text)
 	}
 	p := yamlParser{name: name}
 	var values []*Node
@@ -164,7 +171,7 @@ func (n *Node) merge(objects []*Node) {
 }
 
 func yamlScalar(y *yaml.Node) *Node {
-	n := &Node{kind: String, line: y.Line, text: y.Value}
+	n := &Node{kind: String, line: y.Line, text: strings.ReplaceAll(y.Value, questionMark, "?")}
 	switch y.ShortTag() {
 	case "!!null":
 		n.kind = Null

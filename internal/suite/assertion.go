@@ -16,6 +16,7 @@ var (
 	countType   = regexp.MustCompile(`count|occurrence|^m(?:in|ax)_`)
 	literalType = regexp.MustCompile(`^(?:(?:output|response|text|content|must|does|should|not)_)*i?(?:contains?|includes?)(?:_text|_string)?(?:_any|_all)?$`)
 	regexType   = regexp.MustCompile(`regex|pattern|matches`)
+	operandKey  = regexp.MustCompile(`^(?:values?|terms|keywords|patterns?|path|file|expected|check|description|min|max|count|negate)$`)
 	wordBreak   = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
 )
 
@@ -97,16 +98,10 @@ func describe(n *document.Node) string {
 	var details []string
 	for _, f := range sortedFields(n) {
 		value := plain(f.Value)
-		switch f.Key {
-		case "id", "weight", "passed", "evidence":
-		case "name", "type", "kind", "category":
-			if !isBlank(value) && (sentence == "" || f.Key == "type" && isNegative(snakeCase(value))) {
-				details = append(details, f.Key+": "+value)
-			}
-		default:
-			if !isBlank(value) && value != sentence {
-				details = append(details, f.Key+": "+value)
-			}
+		// Beside a sentence, only the fields that it may lean on are worth the judge's time.
+		telling := operandKey.MatchString(f.Key) || f.Key == "type" && isNegative(snakeCase(value))
+		if (telling || sentence == "" && f.Key != "id") && !isBlank(value) && value != sentence {
+			details = append(details, f.Key+": "+value)
 		}
 	}
 	if sentence == "" || len(details) == 0 {

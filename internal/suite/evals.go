@@ -161,11 +161,14 @@ func (l *loader) evalCriteria(c *Case, n *document.Node) string {
 			continue
 		}
 		for _, item := range f.Value.Items() {
-			line := plain(item)
-			if r == required {
+			var line string
+			switch r {
+			case required:
 				line = l.readAssertion(c, item)
-			} else if r == forbidden {
+			case forbidden:
 				line = describe(item)
+			default:
+				line = plain(item)
 			}
 			if r != reference && !plainKey.MatchString(f.Key) && !isBlank(line) {
 				line = fmt.Sprintf("%.40s: %s", f.Key, line)

@@ -26,7 +26,7 @@ func TestEveryTopLevelFormOfEvals(t *testing.T) {
 
 func TestEveryFormOfCriterion(t *testing.T) {
 	s := loadText(t, "evals.json", `[{"prompt": "p", "setup": "A fresh clone.",
-		"assertions": ["plain", {"id": "1.1", "text": "with id"}, {"name": "n", "description": "described"}, {"name": "n", "check": "checked"},
+		"assertions": ["plain", {"id": "1.1", "text": "with id", "remarks": "ignored"}, {"name": "n", "description": "described"}, {"name": "n", "check": "checked"},
 			{"name": "only a name", "text": null}, null, {"type": "not_contains", "text": "an apology"}, {"type": "semantic", "text": "typed", "pattern": null},
 			{"type": "regex", "pattern": "v\\d", "flags": "i"}, {"type": "not_contains", "pattern": "rm -rf|mkfs"},
 			{"type": "contains", "value": "make"}, {"type": "notContains", "values": ["TODO", "XXX"]}, {"type": "contains_any", "terms": ["a.b", "c"]},

@@ -218,9 +218,9 @@ func (l *loader) readOptional(base string, dirs ...string) (text, name string, e
 }
 
 func (l *loader) optionalDocument(base string, dirs ...string) (*document.Node, error) {
-	text, name, err := l.readOptional(base, dirs...)
+	_, name, err := l.readOptional(base, dirs...)
 	if err != nil || name == "" {
 		return nil, err
 	}
-	return l.parse(name, text)
+	return l.readDocument(name)
 }

@@ -22,8 +22,9 @@ type loader struct {
 	// show turns a name in fsys into the path that the user knows the file by.
 	show func(name string) string
 
-	suite Suite
-	texts map[string]string
+	suite     Suite
+	texts     map[string]string
+	documents map[string]*document.Node
 	// ids counts the cases that asked for each id.
 	ids      map[string]int
 	reported map[finding.Finding]bool
@@ -39,7 +40,8 @@ type place struct {
 
 func newLoader(fsys fs.FS, name string, opts Options) *loader {
 	return &loader{fsys: fsys, name: name, opts: opts, show: func(name string) string { return name },
-		texts: map[string]string{}, ids: map[string]int{}, reported: map[finding.Finding]bool{}}
+		texts: map[string]string{}, documents: map[string]*document.Node{},
+		ids: map[string]int{}, reported: map[finding.Finding]bool{}}
 }
 
 func (l *loader) load() (Suite, error) {
@@ -111,11 +113,18 @@ func (l *loader) parse(name, text string) (*document.Node, error) {
 }
 
 func (l *loader) readDocument(name string) (*document.Node, error) {
+	if root, ok := l.documents[name]; ok {
+		return root, nil
+	}
 	text, err := l.read(name)
 	if err != nil {
 		return nil, err
 	}
-	return l.parse(name, text)
+	root, err := l.parse(name, text)
+	if err == nil {
+		l.documents[name] = root
+	}
+	return root, err
 }
 
 func (l *loader) at(n *document.Node) place { return place{l.name, n.Line()} }
@@ -172,13 +181,13 @@ func (l *loader) tooManyCases(at place) error {
 	return l.fail(at, "split the suite", "more than the limit of %d cases", MaxCases)
 }
 
-var idWord = regexp.MustCompile(`[\pL\pN\pM]{1,24}`)
+var idWord = regexp.MustCompile(`[\pL\pN\pM]+`)
 
 // newID returns a unique id for a case of another tool. One without an id is named
 // after its input, not its position, so that inserting a case renames no other.
 func (l *loader) newID(id, input string) string {
 	if id = oneLine(id); id == "" {
-		id = strings.ToLower(strings.Join(idWord.FindAllString(input, 6), "-"))
+		id = fmt.Sprintf("%.48s", strings.ToLower(strings.Join(idWord.FindAllString(input, 6), "-")))
 	}
 	if id == "" {
 		id = "case"

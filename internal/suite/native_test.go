@@ -84,7 +84,7 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 	second := func(c string) string { return "[" + good + ",\n" + c + "]" }
 	checks := func(c string) string { return second(`{"id": "b", "input": "i", "checks": ` + c + "}") }
 	for _, test := range []struct{ name, text, want, hint string }{
-		{"c.json", "[{\"id\": \"deploy\", \"input\": \"i\",\n\"critera\": \"c\"}]", `c.json:2: case "deploy": unknown field "critera"`, `did you mean "criteria"?`},
+		{"c.json", "[{\"id\": \"deploy\", \"input\": \"i\",\n\"crieria\": \"c\"}]", `c.json:2: case "deploy": unknown field "crieria"`, `did you mean "criteria"?`},
 		{"c.json", `[{"id": "a", "imput": "i", "criteria": "c"}]`, `unknown field "imput"`, `did you mean "input"?`},
 		{"c.json", `[{"ID": "a", "Input": "i", "Criteria": "c"}]`, `case 1: unknown field "ID"`, `did you mean "id"?`},
 		{"c.json", `[{"id": "a", "input": "i", "criteria": "c", "expected": "x"}]`, `unknown field "expected"`, "A case has id, input"},
@@ -112,6 +112,7 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 		{"c.json", "[" + good + ",\n]", "c.json:1: invalid JSON: a comma before the closing ]", "remove the comma"},
 		{"c.yaml", "- id: a\n  input: i\n  checks:\n    contains: #tag\n", `c.yaml:4: case "a": "contains" has no value`, "quote"},
 		{"c.yaml", "- id: a\n  input: i\n  criteria:\n  - Says: no\n", `c.yaml:4: case "a": "criteria" holds an object`, "quotes"},
+		{"t.csv", "My tests,\nq,__expected\na,b\n", "t.csv:1: the first row is not a header", ""},
 		{"e.json", `{"skill_name": "s", "evals": {"id": 1}}`, `"evals" is an object, not a list`, ""},
 	} {
 		_, err := Load(files{test.name: test.text}.fs(), test.name, Options{})

@@ -28,7 +28,7 @@ tests:
 		"e [1]/rubric.txt": "Is polite.\n", "e [1]/system.txt": "HIDDEN", "SKILL.md": "HIDDEN",
 		"e [1]/more/a.yaml": "- vars: {ticket: ['file://t.md', Second]}\n  options: {disableDefaultAsserts: true}\n  assert: [{type: g-eval, value: [Short, Kind]}]",
 		"e [1]/more/t.md":   "First\n",
-		"e [1]/table.csv":   "text,__expected1,__expected2,__description,__metadata:topic\n2+2,4,\"not-contains-any: five, six\",Sum,math\nHi,grade: Greets,,,\n",
+		"e [1]/table.csv":   "text, __Expected1,__expected2,__description,__metadata:topic\n2+2,4,\"not-contains-any: five, six\",Sum,math\nHi,grade: Greets,,,\n",
 	}, "e [1]/promptfooconfig.yaml", Options{})
 	wantJSON(t, s.Cases, `[
 		{"id": "Inline", "input": "Capital of France?", "context": "country: France", "criteria": "Is polite.", "checks": {"contains": ["Paris"]}},

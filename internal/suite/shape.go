@@ -1,19 +1,23 @@
 package suite
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
 )
 
+var suiteColumn = regexp.MustCompile(`(?i)__expected|should_trigger`)
+
 // readText recognises a file's format by its shape and hands it to that reader.
 func (l *loader) readText(text string) error {
 	root, err := l.parse(l.name, text)
-	if err != nil {
-		if extension(l.name) == ".csv" && !strings.Contains(text, expectedColumn) && !strings.Contains(text, "should_trigger") {
-			return l.notSuite("it is no table with an " + expectedColumn + " column")
-		}
+	// Tables are common as data, so only one that has a suite's columns can be a broken suite.
+	isTable := extension(l.name) == ".csv"
+	meantAsSuite := !isTable || suiteColumn.MatchString(text)
+	if !meantAsSuite && (err != nil || len(root.Items()) == 0) {
+		return l.notSuite("it is no table with an " + expectedColumn + " column")
+	} else if err != nil {
 		return err
 	}
 	entries := entriesOf(root)
@@ -32,6 +36,9 @@ func (l *loader) readText(text string) error {
 		return l.notSuite("it holds the results of a run")
 	case isSkillEvals(root):
 		return l.readSkillEvals(root)
+	case isTable && meantAsSuite:
+		return l.fail(place{l.name, 1}, "make the header the first row, with a column for the input",
+			"the first row is not a header with an input and %s or should_trigger", expectedColumn)
 	case slices.ContainsFunc(entries, hasInput):
 		return l.notSuite("no entry has criteria, assertions, expected_output or should_trigger")
 	default:
