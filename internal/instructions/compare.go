@@ -74,11 +74,13 @@ type comparison struct {
 	changed []string
 	// renamed maps the base's path of a file that moved to the head's.
 	renamed map[string]string
+	// taken holds the paths that targets go by.
+	taken map[string]bool
 }
 
 // Compare finds the targets that changed. An error is a failure to fetch a file.
 func Compare(base, head *revision.Tree, opts Options) (Result, error) {
-	c := comparison{opts: opts, changed: slices.Collect(revision.Differing(base, head)), renamed: map[string]string{}}
+	c := comparison{opts: opts, changed: slices.Collect(revision.Differing(base, head))}
 	if len(c.changed) == 0 {
 		return Result{}, nil
 	}
@@ -88,7 +90,7 @@ func Compare(base, head *revision.Tree, opts Options) (Result, error) {
 	err := revision.Batch(func() {
 		c.base.reset()
 		c.head.reset()
-		clear(c.renamed)
+		c.renamed, c.taken = map[string]string{}, map[string]bool{}
 		result.Changes = append(c.fileChanges(), c.skillChanges()...)
 		c.checkAddedFiles()
 		result.Skipped = c.skipped(result.Changes)
@@ -99,6 +101,13 @@ func Compare(base, head *revision.Tree, opts Options) (Result, error) {
 	slices.SortStableFunc(result.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	result.Findings = c.introduced()
 	return result, nil
+}
+
+// claim returns the first of some paths that no other target goes by.
+func (c *comparison) claim(candidates ...string) string {
+	name := candidates[max(0, slices.IndexFunc(candidates, func(n string) bool { return n != "" && !c.taken[n] }))]
+	c.taken[name] = true
+	return name
 }
 
 func (c *comparison) isChanged(name string) bool {

@@ -6,7 +6,7 @@ import (
 )
 
 // describe turns a group into a Change, under a path that is not yet taken.
-func (c *comparison) describe(g *group, taken map[string]bool) Change {
+func (c *comparison) describe(g *group, all []*group) Change {
 	first := g.edits[0]
 	change := Change{Dirs: g.dirs, Old: compose(first.before.levels()), New: compose(first.after.levels())}
 	var entries, files []string
@@ -18,7 +18,7 @@ func (c *comparison) describe(g *group, taken map[string]bool) Change {
 		change.Err = cmp.Or(change.Err, c.unreadable(e))
 	}
 	from, to := c.holder(first.before.own), c.holder(first.after.own)
-	change.Path = c.name(cmp.Or(to, from), entries, taken)
+	change.Path = c.name(cmp.Or(to, from), entries, all)
 	change.Names = appendNew(entries, change.Path)
 	if change.ChangedFiles = c.changedAmong(files); len(change.ChangedFiles) == 0 {
 		change.ChangedFiles = []string{change.Path} // only a link on the way to it changed
@@ -54,12 +54,13 @@ func (c *comparison) holder(l *level) string {
 
 // name is the holder's path, unless the holder is instructions in its own right and
 // this is not what happened to them, as when CLAUDE.md shrinks to an import of AGENTS.md.
-func (c *comparison) name(holder string, entries []string, taken map[string]bool) string {
-	candidates := append([]string{holder}, entries...)
-	if isSkillFile(holder) || isInstructions(holder) && c.base.has(holder) && !slices.Contains(entries, holder) {
-		candidates = entries
+func (c *comparison) name(holder string, entries []string, all []*group) string {
+	opensHolder := func(g *group) bool {
+		return slices.ContainsFunc(g.edits, func(e slotEdit) bool { return slices.Contains(e.after.own.entries, holder) })
 	}
-	name := candidates[max(0, slices.IndexFunc(candidates, func(n string) bool { return !taken[n] }))]
-	taken[name] = true
-	return name
+	if isInstructions(holder) && !slices.Contains(entries, holder) &&
+		(isSkillFile(holder) || c.base.has(holder) || slices.ContainsFunc(all, opensHolder)) {
+		return c.claim(entries...)
+	}
+	return c.claim(append([]string{holder}, entries...)...)
 }

@@ -59,10 +59,13 @@ func (c *comparison) fileChanges() []Change {
 	groups := groupEdits(edits)
 	c.adoptCaseDirs(groups)
 	var changes []Change
-	taken := map[string]bool{}
 	for _, g := range groups {
-		if g.edits[0].ownChange() || c.unreadable(g.edits[0]) != nil || slices.ContainsFunc(g.dirs, c.hasCases) {
-			changes = append(changes, c.describe(g, taken))
+		if !g.edits[0].ownChange() && c.unreadable(g.edits[0]) == nil && !slices.ContainsFunc(g.dirs, c.hasCases) {
+			continue
+		}
+		// An import can come to resolve and still bring no text.
+		if change := c.describe(g, groups); change.Err != nil || change.Old.Content != change.New.Content {
+			changes = append(changes, change)
 		}
 	}
 	return changes
@@ -143,83 +146,4 @@ func isAlias(e slotEdit, all []slotEdit) bool {
 		return other.after.dir == e.after.dir && b.present() && a.present() &&
 			(has && a.digest == e.after.own.digest || had && b.digest == e.before.own.digest)
 	})
-}
-
-// group is slots that are one target. The first stands for them all.
-type group struct {
-	edits []slotEdit
-	dirs  []string
-}
-
-// groupEdits joins the slots of a directory that undergo the same edit, and those of
-// several directories that load the same text from the same file.
-func groupEdits(edits []slotEdit) []*group {
-	type key struct{ place, before, after string }
-	rank := func(e slotEdit) (n int) {
-		if !e.ownChange() {
-			n += 2
-		}
-		if own := e.latest(); len(own.entries) == 0 || !slices.Contains(own.holders, own.entries[0]) {
-			n++
-		}
-		return n
-	}
-	slices.SortStableFunc(edits, func(a, b slotEdit) int { return rank(a) - rank(b) })
-	var groups []*group
-	known := map[key]*group{}
-	for _, e := range edits {
-		sameEdit := key{place: e.after.dir + "/", after: e.signature()}
-		sameText := key{strings.Join(e.latest().holders, "\x00"), e.before.digest(), e.after.digest()}
-		g := cmp.Or(known[sameEdit], known[sameText])
-		if g == nil {
-			g = &group{}
-			groups = append(groups, g)
-		}
-		known[sameEdit], known[sameText] = g, g
-		g.edits = append(g.edits, e)
-		if e.after.family != extra {
-			g.dirs = appendNew(g.dirs, e.after.dir, e.before.dir)
-		}
-	}
-	return groups
-}
-
-// latest is the slot's own level in the head, or in the base if the head has none.
-func (e slotEdit) latest() *level {
-	if e.after.own.present() {
-		return e.after.own
-	}
-	return e.before.own
-}
-
-// adoptCaseDirs gives a directory that has cases, and no instructions of its own that
-// undergo an edit, to the nearest target above it.
-func (c *comparison) adoptCaseDirs(groups []*group) {
-	for _, dir := range c.opts.CaseDirs {
-		for f := agents; f <= gemini; f++ {
-			g, e := c.nearestGroup(groups, dir, f)
-			if g != nil && !slices.ContainsFunc(groups, func(other *group) bool {
-				return slices.Contains(other.dirs, dir) && other.edits[0].signature() == e.signature()
-			}) {
-				g.dirs = appendNew(g.dirs, dir)
-			}
-		}
-	}
-}
-
-// nearestGroup returns the group of the first slot of a family that is filled, from dir upwards.
-func (c *comparison) nearestGroup(groups []*group, dir string, f family) (*group, slotEdit) {
-	for at := range ancestors(dir + "/x") {
-		filled := slot{dir: at, family: f}
-		if len(c.base.entries[filled])+len(c.head.entries[filled]) == 0 {
-			continue
-		}
-		for _, g := range groups {
-			if i := slices.IndexFunc(g.edits, func(e slotEdit) bool { return e.after.slot == filled }); i >= 0 {
-				return g, g.edits[i]
-			}
-		}
-		break
-	}
-	return nil, slotEdit{}
 }

@@ -50,8 +50,7 @@ func scanImports(file string, body int) (refs []importRef, stub bool) {
 
 // blankCode returns Markdown with spaces in place of code and HTML comments.
 func blankCode(markdown string) (prose []byte, hasCode bool) {
-	source := []byte(markdown)
-	prose = bytes.Clone(source)
+	prose = []byte(markdown)
 	blank := func(segments ...text.Segment) {
 		for _, s := range segments {
 			for i := s.Start; i < s.Stop; i++ {
@@ -61,7 +60,7 @@ func blankCode(markdown string) (prose []byte, hasCode bool) {
 			}
 		}
 	}
-	_ = ast.Walk(parseMarkdown(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(parseMarkdown(markdown), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
@@ -83,10 +82,18 @@ func blankCode(markdown string) (prose []byte, hasCode bool) {
 	return prose, hasCode
 }
 
-var htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+var (
+	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+	// deepNesting is where a line's quotes and lists are cut short, since their cost grows with the square of their depth.
+	deepNesting = regexp.MustCompile(`(?m)^[-+*>0-9.) \t]{80}`)
+)
 
 // parseMarkdown finds blocks and code spans. Links and emphasis are of no use here, and slow on odd input.
-func parseMarkdown(source []byte) ast.Node {
+func parseMarkdown(markdown string) ast.Node {
+	source := []byte(markdown)
+	for _, m := range deepNesting.FindAllIndex(source, -1) {
+		source[m[1]-1] = 'x'
+	}
 	return parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)),

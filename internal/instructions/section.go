@@ -12,7 +12,7 @@ import (
 func Section(file, heading string) (text string, line int) {
 	body := parseFrontMatter(file).end
 	start, end, rank := -1, len(file), 0
-	for node := parseMarkdown([]byte(file[body:])).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := parseMarkdown(file[body:]).FirstChild(); node != nil; node = node.NextSibling() {
 		h, ok := node.(*ast.Heading)
 		if !ok || h.Lines().Len() == 0 {
 			continue

@@ -29,7 +29,6 @@ type skillEdit struct {
 // skillChanges compares the skills. Only those that the change touches are read.
 func (c *comparison) skillChanges() []Change {
 	var changes []Change
-	taken := map[string]bool{}
 	for _, e := range pairRenamedSkills(c.skillEdits()) {
 		change, ok := c.describeSkill(e)
 		if !ok {
@@ -39,10 +38,7 @@ func (c *comparison) skillChanges() []Change {
 			changes[i].absorb(change)
 			continue
 		}
-		if taken[change.Path] && e.before != nil {
-			change.Path = e.before.file // a copy that became a link to a skill which changed too
-		}
-		taken[change.Path] = true
+		change.Path = c.claim(append([]string{change.Path}, change.Names...)...)
 		changes = append(changes, change)
 	}
 	c.checkSkillLinks()
