@@ -1,0 +1,105 @@
+// Package action is the gate as a step of a GitHub workflow: the runner's environment
+// goes in; a log, annotations, a job summary, outputs, a comment, an artifact and an
+// exit code come out.
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/github"
+)
+
+const (
+	exitFailed      = 1
+	exitInterrupted = 130
+)
+
+// Run takes the environment in the form of os.Environ and returns the exit code. When
+// ctx ends, it stops the trials and publishes what it has within seven seconds.
+func Run(ctx context.Context, env []string, stdout, stderr io.Writer) int {
+	flow, err := readWorkflow(env)
+	if err != nil {
+		fmt.Fprintln(stderr, "ruletrial:", inert(withRemedy(err)))
+		return exitFailed
+	}
+	s := &step{flow: flow, log: newConsole(env, stdout)}
+	limits, release := newDeadlines(ctx)
+	defer release()
+
+	code, err := s.run(ctx, limits)
+	if err != nil {
+		s.publishFailure(limits.comment, cmp.Or(stopped(ctx), err))
+		code = exitFailed
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	return code
+}
+
+// step is one run of the Action.
+type step struct {
+	flow   workflow
+	log    *console
+	in     *inputs
+	client *github.Client
+	// pull is the pull request that the run is for, as it was when the run began, or nil.
+	pull *github.PullRequest
+}
+
+// run returns an error only if it has no verdict to publish.
+func (s *step) run(ctx context.Context, limits deadlines) (exitCode int, err error) {
+	if err := s.connect(ctx); err != nil {
+		return 0, err
+	}
+	if s.flow.eventName == onMergeGroup && !s.in.evaluateMergeQueue {
+		s.publishQueuePass()
+		return 0, nil
+	}
+	job, err := s.prepare(ctx)
+	if err != nil {
+		return 0, err
+	}
+	files, err := s.openReportDir()
+	if err != nil {
+		return 0, err
+	}
+	paid := &replies{step: s}
+	job.Cache = func() (*cache.Store, error) { return paid.open(ctx) }
+	job.Checkpoint = files.Checkpoint
+	rep, err := gate.Run(ctx, job)
+
+	// What was paid for is saved whatever came of it, while the rest is published.
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(func() { paid.close(limits.comment) })
+	if err != nil {
+		return 0, err
+	}
+	s.publish(limits, rep, files)
+	return rep.ExitCode(), nil
+}
+
+// connect goes as far as it can past a bad input, so that an earlier comment can be corrected.
+func (s *step) connect(ctx context.Context) error {
+	var badInput, err error
+	s.in, badInput = readInputs(s.log.runner.GetInput)
+	if s.client, err = s.flow.client(s.in.token); err != nil {
+		return cmp.Or(badInput, err)
+	}
+	s.pull = s.flow.pull()
+	if number := int(s.in.pullRequest); number != 0 && (s.pull == nil || s.pull.Number != number) {
+		s.pull, err = s.client.SettledPullRequest(ctx, number)
+	}
+	return cmp.Or(badInput, s.checkCacheDir(), err)
+}
+
+func (s *step) thread(pull int) *thread {
+	return newThread(s.client, pull, s.flow.env.Get("GITHUB_JOB"), s.in.commentKey)
+}

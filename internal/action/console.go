@@ -1,0 +1,102 @@
+package action
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/sethvargo/go-githubactions"
+
+	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/render"
+)
+
+// summaryLimit is the size past which GitHub drops a step's summary whole.
+const summaryLimit = 1 << 20
+
+// console is the only way to the runner: inputs, log, annotations, summary and outputs.
+// Any text may be passed to it, and none can issue a workflow command or forge an output.
+type console struct {
+	mu     sync.Mutex
+	runner *githubactions.Action
+}
+
+func newConsole(env environ.Env, stdout io.Writer) *console {
+	return &console{runner: githubactions.New(githubactions.WithGetenv(env.Get), githubactions.WithWriter(stdout))}
+}
+
+var (
+	// The runner takes "::" for a command after any leading space, and "##[" anywhere in a line.
+	leadingColons = regexp.MustCompile(`(?m)^[^0-9A-Za-z\n]*::`)
+	// A carriage return ends a line for the runner, and an escape code restyles the log.
+	controls = regexp.MustCompile(`[^\P{Cc}\n\t]`)
+)
+
+func inert(text string) string {
+	text = strings.ReplaceAll(controls.ReplaceAllString(text, " "), "##[", "## [")
+	return leadingColons.ReplaceAllString(text, "| $0")
+}
+
+func (c *console) logf(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.runner.Infof("%s", inert(strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")))
+}
+
+// annotate marks lines of a file, or the run as a whole where there is no path.
+func (c *console) annotate(a render.Annotation) {
+	properties := githubactions.CommandProperties{"title": inert(a.Title)}
+	if a.Path != "" {
+		properties["file"], properties["line"], properties["endLine"] = inert(a.Path), fmt.Sprint(a.Line), fmt.Sprint(a.EndLine)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties, Message: inert(a.Message)})
+}
+
+func (c *console) say(level finding.Level, message string) {
+	c.annotate(render.Annotation{Level: level, Title: "ruletrial", Message: message})
+}
+
+// warn reports a failure that leaves the verdict as it is.
+func (c *console) warn(err error) {
+	if err != nil {
+		c.say(finding.Warning, withRemedy(err))
+	}
+}
+
+func withRemedy(err error) string {
+	if remedy := hint.Of(err); remedy != "" {
+		return err.Error() + "\nhint: " + remedy
+	}
+	return err.Error()
+}
+
+func (c *console) summarize(markdown string) {
+	c.warn(c.writeFile("GITHUB_STEP_SUMMARY", func() { c.runner.AddStepSummary(markdown) }))
+}
+
+// setOutput keeps a value to one line: the library ends a value at a fixed line, which a value could hold.
+func (c *console) setOutput(name, value string) {
+	value = strings.NewReplacer("\n", " ", "\r", " ").Replace(value)
+	c.warn(c.writeFile("GITHUB_OUTPUT", func() { c.runner.SetOutput(name, value) }))
+}
+
+// writeFile runs a command that appends to the file that variable names, if it names
+// one. The library reports a failure by panicking.
+func (c *console) writeFile(variable string, write func()) (err error) {
+	if c.runner.Getenv(variable) == "" {
+		return nil
+	}
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("%s: %v", variable, failure)
+		}
+	}()
+	write()
+	return nil
+}

@@ -1,0 +1,115 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/options"
+)
+
+const inputToken = "github-token"
+
+// inputs are the values under a step's `with`.
+type inputs struct {
+	options *options.Options
+
+	token              string
+	base, head         string
+	pullRequest        uint
+	paths              string
+	draftCases         bool
+	evaluateMergeQueue bool
+	comment            bool
+	commentKey         string
+	artifact           bool
+	artifactName       string
+	retentionDays      uint
+	reportDir          string
+}
+
+// declare returns every input as a flag, so that inputs and the local commands'
+// flags of the same name are parsed by the same code.
+func (in *inputs) declare() *pflag.FlagSet {
+	set := pflag.NewFlagSet("inputs", pflag.ContinueOnError)
+	in.options = options.New()
+	in.options.Bind(set)
+	set.StringVar(&in.options.Generator.APIKey, "api-key", "", "")
+	set.StringVar(&in.options.Judge.APIKey, "judge-api-key", "", "")
+	set.StringVar(&in.token, inputToken, "", "")
+	set.StringVar(&in.base, "base", "", "")
+	set.StringVar(&in.head, "head", "", "")
+	set.UintVar(&in.pullRequest, "pull-request", 0, "")
+	set.StringVar(&in.paths, "paths", "", "")
+	set.BoolVar(&in.draftCases, "draft-cases", false, "")
+	set.BoolVar(&in.evaluateMergeQueue, "evaluate-merge-queue", false, "")
+	set.BoolVar(&in.comment, "comment", true, "")
+	set.StringVar(&in.commentKey, "comment-key", "", "")
+	set.BoolVar(&in.artifact, "artifact", true, "")
+	set.StringVar(&in.artifactName, "artifact-name", "", "")
+	set.UintVar(&in.retentionDays, "retention-days", 0, "")
+	set.StringVar(&in.reportDir, "report-dir", "ruletrial-report", "")
+	return set
+}
+
+// readInputs returns the first bad input as an error, and the good ones all the same:
+// they say which comment has to be corrected.
+func readInputs(get func(name string) string) (*inputs, error) {
+	in := &inputs{}
+	var first error
+	in.declare().VisitAll(func(flag *pflag.Flag) {
+		value := get(flag.Name)
+		if value == "" {
+			return
+		}
+		if err := flag.Value.Set(value); err != nil {
+			first = cmp.Or(first, hint.Add(fmt.Errorf("input %s: %q is not valid", flag.Name, value), "%s", remedyFor(flag, err)))
+			// A failed Set leaves a zero, which is not always the default.
+			_ = flag.Value.Set(flag.DefValue)
+		}
+	})
+	return in, cmp.Or(first, in.check())
+}
+
+// remedyFor rewords pflag's own errors. Those of our flags say what to give.
+func remedyFor(flag *pflag.Flag, err error) string {
+	switch flag.Value.Type() {
+	case "bool":
+		return "give true or false"
+	case "uint", "int64":
+		return "give a whole number"
+	}
+	return err.Error()
+}
+
+func (in *inputs) check() error {
+	switch {
+	case in.pullRequest != 0 && in.base+in.head != "":
+		return hint.Add(errors.New("the input pull-request is set together with base or head"), "set either pull-request, or base and head")
+	case strings.ContainsAny(in.artifactName, github.NotInArtifactName):
+		return hint.Add(fmt.Errorf("input artifact-name: GitHub refuses the name %q", in.artifactName), `leave out " \ / : < > | * ? and line breaks`)
+	}
+	return nil
+}
+
+// pathList splits the input paths at line ends, and at commas in a line that has no {a,b} glob.
+func (in *inputs) pathList() []string {
+	var paths []string
+	for line := range strings.Lines(in.paths) {
+		parts := []string{line}
+		if !strings.Contains(line, "{") {
+			parts = strings.Split(line, ",")
+		}
+		for _, part := range parts {
+			if part = strings.TrimSpace(part); part != "" {
+				paths = append(paths, part)
+			}
+		}
+	}
+	return paths
+}

@@ -1,0 +1,108 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+// outputs are what later steps get.
+type outputs struct {
+	verdict                            verdict.Verdict
+	passed                             bool
+	reportDir, artifactURL, commentURL string
+}
+
+func (o outputs) byName() [][2]string {
+	return [][2]string{
+		{"verdict", string(o.verdict)}, {"passed", fmt.Sprint(o.passed)},
+		{"report-dir", o.reportDir}, {"artifact-url", o.artifactURL}, {"comment-url", o.commentURL},
+	}
+}
+
+func (s *step) setOutputs(o outputs) {
+	for _, output := range o.byName() {
+		s.log.setOutput(output[0], output[1])
+	}
+}
+
+// publish settles the label and shows the report everywhere. Nothing that fails here
+// changes the verdict.
+func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) {
+	label, err := s.applyLabel(limits.artifact, rep)
+	if err != nil {
+		s.log.warn(fmt.Errorf("the label %s, if it is there, could not be checked: %w", acceptLabel, err))
+	}
+	var footer string
+	if label.note != "" {
+		footer = "\n\n" + label.note + "\n"
+		s.log.say(finding.Warning, label.note)
+	}
+	var summary strings.Builder
+	render.Terminal(&summary, rep, false)
+	s.log.logf("%s", &summary)
+
+	out := outputs{verdict: rep.Verdict, passed: rep.Passed, reportDir: s.in.reportDir}
+	unchanged := rep.Verdict == verdict.NoChanges
+	if err = files.Write(rep); err == nil && s.in.artifact && !unchanged {
+		out.artifactURL, err = s.upload(limits.artifact, files)
+	}
+	s.log.warn(err)
+
+	links := render.Links{Artifact: out.artifactURL, Run: s.flow.runURL()}
+	s.log.summarize(render.Markdown(rep, links, summaryLimit/2) + footer)
+	out.commentURL = s.comment(limits.comment, post{
+		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged, grant: label.grant,
+	})
+	// These come last because GitHub shows only the first ten of each level.
+	for _, a := range render.Annotations(rep) {
+		s.log.annotate(a)
+	}
+	s.setOutputs(out)
+}
+
+// comment returns the comment's address, or "" if none was written.
+func (s *step) comment(ctx context.Context, p post) string {
+	if s.pull == nil || !s.in.comment {
+		return ""
+	}
+	p.head = s.pull.Head.Commit
+	address, err := s.thread(s.pull.Number).update(ctx, s.log, p)
+	if s.flow.eventName == onPullRequest && s.pull.FromFork() {
+		err = hint.Add(err, "GitHub gives a pull request from a fork a read-only token; the job summary has the same text")
+	}
+	s.log.warn(err)
+	return address
+}
+
+// publishFailure stands in for a verdict, so that no earlier one is taken for this commit's.
+func (s *step) publishFailure(ctx context.Context, err error) {
+	message := withRemedy(err)
+	s.log.say(render.Error, message)
+
+	body := "### ruletrial: no verdict\n\nThis change has not been tested.\n\n" + asCode(message)
+	if run := s.flow.runURL(); run != "" {
+		body += fmt.Sprintf("\n[Workflow run](%s)\n", run)
+	}
+	s.log.summarize(body)
+	s.setOutputs(outputs{verdict: verdict.Incomplete, commentURL: s.comment(ctx, post{body: body, onlyCorrect: true})})
+}
+
+// asCode indents text into a code block, which, unlike a fenced one, no content can close.
+func asCode(text string) string {
+	return "    " + strings.ReplaceAll(inert(fmt.Sprintf("%.4000s", text)), "\n", "\n    ") + "\n"
+}
+
+func (s *step) publishQueuePass() {
+	const why = "Passed without a test: the pull request already has its verdict. Set evaluate-merge-queue to test the merge group too."
+	s.log.say(finding.Notice, why)
+	s.log.summarize("### ruletrial: merge queue\n\n" + why)
+	s.setOutputs(outputs{verdict: verdict.NotEvaluated, passed: true})
+}

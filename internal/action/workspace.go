@@ -1,0 +1,50 @@
+package action
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/hint"
+)
+
+// An earlier step may have checked the pull request out into the workspace, so nothing there is trusted.
+
+// inWorkspace returns where a path from an input leads, and that place relative to the
+// workspace if it lies there.
+func (w workflow) inWorkspace(path string) (full, relative string, inside bool) {
+	workspace, _ := filepath.Abs(w.env.Get("GITHUB_WORKSPACE"))
+	if full = path; !filepath.IsAbs(path) {
+		full = filepath.Join(workspace, path)
+	}
+	relative, err := filepath.Rel(workspace, full)
+	return full, relative, err == nil && filepath.IsLocal(relative)
+}
+
+// openReportDir follows no link in the workspace, since the container runs as root.
+func (s *step) openReportDir() (*evidence.Dir, error) {
+	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
+	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path), filepath.Dir(relative) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return nil, hint.Add(fmt.Errorf("input report-dir: %s is a symbolic link", relative), "remove the link, or choose another report-dir")
+		}
+	}
+	// Later steps do not run as root, and must be able to read it.
+	files, err := evidence.Open(dir, 0o644)
+	if err != nil {
+		return nil, fmt.Errorf("input report-dir: %w", err)
+	}
+	return files, nil
+}
+
+func (s *step) checkCacheDir() error {
+	dir := s.in.options.CacheDir
+	if _, _, inside := s.flow.inWorkspace(dir); dir != "" && inside {
+		return hint.Add(errors.New("input cache-dir: it lies in the workspace, where a pull request could plant its own answers"),
+			"choose a directory under ${{ runner.temp }}, or leave it out to use GitHub's cache service")
+	}
+	return nil
+}
