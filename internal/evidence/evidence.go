@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/page"
 	"github.com/ruletrial/ruletrial/internal/report"
 )
 
@@ -23,8 +25,8 @@ import (
 const markdownLimit = 1 << 20
 
 // Markdown returns the Markdown view of a report, as a report directory has it.
-func Markdown(g *report.Gate) []byte {
-	return []byte(render.Markdown(g, render.Links{}, markdownLimit))
+func Markdown(g *report.Gate) ([]byte, error) {
+	return []byte(render.Markdown(g, render.Links{}, markdownLimit)), nil
 }
 
 // Dir is the directory of a gate's report files.
@@ -49,43 +51,30 @@ func Open(path string, perm fs.FileMode) (*Dir, error) {
 }
 
 // Checkpoint replaces report.json.
-func (d *Dir) Checkpoint(g *report.Gate) error {
-	data, err := report.Encode(g)
-	if err != nil {
-		return err
-	}
-	return d.write("report.json", data)
-}
+func (d *Dir) Checkpoint(g *report.Gate) error { return d.write("report.json", g, report.Encode) }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // Write replaces report.json, its views, and a suite for each target that has drafted cases.
 func (d *Dir) Write(g *report.Gate) error {
-	if err := d.Checkpoint(g); err != nil {
-		return err
-	}
-	if err := d.write("report.md", Markdown(g)); err != nil {
-		return err
-	}
+	err := cmp.Or(d.Checkpoint(g), d.write("report.html", g, page.Render), d.write("report.md", g, Markdown))
 	for i, t := range g.Targets {
-		if len(t.Drafted) == 0 {
-			continue
-		}
-		data, err := report.Encode(t.Drafted)
-		if err != nil {
-			return err
-		}
-		if err := d.write(fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-")), data); err != nil {
-			return err
+		if len(t.Drafted) > 0 {
+			name := fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-"))
+			err = cmp.Or(err, d.write(name, g, func(*report.Gate) ([]byte, error) { return report.Encode(t.Drafted) }))
 		}
 	}
-	return nil
+	return err
 }
 
 // Files returns the names of the files written so far. Nothing else in the directory is ours.
 func (d *Dir) Files() []string { return slices.Clone(d.files) }
 
-func (d *Dir) write(name string, data []byte) error {
+func (d *Dir) write(name string, g *report.Gate, view func(*report.Gate) ([]byte, error)) error {
+	data, err := view(g)
+	if err != nil {
+		return err
+	}
 	path := filepath.Join(d.path, name)
 	if err := maybe.WriteFile(path, data, d.perm); err != nil {
 		return unwritable(path, err)

@@ -196,21 +196,27 @@ func percentChange(old, new int) string {
 	return text
 }
 
-// Spending says which models ran and what they used, a fact to an element. It is empty when none ran.
-func Spending(g *report.Gate) (facts []string) {
-	if g.Model == "" {
-		return nil
-	}
+// ModelsInUse names the generator, and the judge if that is another, each with its endpoint.
+func ModelsInUse(m report.Models) []string {
 	at := func(name, endpoint string) string {
 		if endpoint == "" {
 			return name
 		}
 		return name + " at " + endpoint
 	}
-	facts = append(facts, "Model: "+at(g.Model, g.Endpoint))
-	if g.JudgeModel != g.Model || g.JudgeEndpoint != g.Endpoint {
-		facts = append(facts, "Judge: "+at(g.JudgeModel, g.JudgeEndpoint))
+	facts := []string{"Model: " + at(m.Model, m.Endpoint)}
+	if m.JudgeModel != m.Model || m.JudgeEndpoint != m.Endpoint {
+		facts = append(facts, "Judge: "+at(m.JudgeModel, m.JudgeEndpoint))
 	}
+	return facts
+}
+
+// Spending says which models ran and what they used, a fact to an element. It is empty when none ran.
+func Spending(g *report.Gate) []string {
+	if g.Model == "" {
+		return nil
+	}
+	facts := ModelsInUse(g.Models)
 	calls := words.Count(g.Usage.Calls, "call")
 	if g.Usage.CacheHits > 0 {
 		calls += ", and " + words.Number(g.Usage.CacheHits) + " from the cache"

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -84,6 +87,16 @@ type Target struct {
 	Blame       []blame.Hunk `json:"blame"`
 	BlameSearch *BlameSearch `json:"blame_search,omitempty"`
 	Comparison  *Comparison  `json:"comparison,omitempty"`
+}
+
+// Digest covers every text of a target that a model is given.
+func Digest(path string, texts Sides[string], views map[string]Sides[string]) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %s\n", path, Hashes(texts))
+	for _, name := range slices.Sorted(maps.Keys(views)) {
+		fmt.Fprintf(h, "%q %s\n", name, Hashes(views[name]))
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
 }
 
 // BlameSearch records how blame was looked for.

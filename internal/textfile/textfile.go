@@ -52,7 +52,7 @@ func ReadAll(name string, r io.Reader) (string, error) {
 func Read(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return "", hint.Add(err, "check the path; it is taken from the current directory")
 	}
 	defer f.Close()
 	return ReadAll(path, f)

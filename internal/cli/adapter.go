@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruletrial/ruletrial/internal/backend"
+	"github.com/ruletrial/ruletrial/internal/options"
+)
+
+func (a *app) adapter() *cobra.Command {
+	o := options.New()
+	cmd := &cobra.Command{
+		Use:   "adapter NAME --model MODEL",
+		Short: "Answer one request of the adapter protocol with a built-in backend",
+		Long:  "Reads one JSON request on stdin and prints one JSON reply. NAME is one of " + strings.Join(backend.Names(), ", ") + ".",
+		Args:  arguments("NAME"), ValidArgs: backend.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.Generator.Model == "" {
+				return usageError{errors.New("--model is required")}
+			}
+			o.Generator.Model = args[0] + "/" + o.Generator.Model
+			model, err := backend.Open(cmd.Context(), o.Generator, a.env)
+			if err != nil {
+				return err
+			}
+			ctx, cancel := context.WithTimeout(cmd.Context(), o.CompareSettings().Timeout)
+			defer cancel()
+			return backend.Serve(ctx, model, a.stdin, a.stdout)
+		},
+	}
+	o.BindGenerator(cmd.Flags())
+	cmd.Flag("model").Usage = "the backend's `MODEL`"
+	cmd.Flag("adapter").Hidden, cmd.Flag("prompt-command").Hidden = true, true
+	return cmd
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/gitrev"
+	"github.com/ruletrial/ruletrial/internal/options"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/trial"
+)
+
+type checkOptions struct {
+	*options.Options
+	dir, base, head string
+	paths           []string
+	out             string
+	dryRun, json    bool
+	// scripted, if set, stands in for the models that the flags would choose.
+	scripted *trial.Models
+}
+
+func (a *app) check() *cobra.Command {
+	o := checkOptions{Options: options.New(), dir: "."}
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Try the instructions that changed against their old text",
+		Long: `Finds the instructions that differ from the merge base, runs old and new on their cases, and
+has a blind judge compare the answers. PATH limits that to some files, directories or globs.
+
+Exit codes: 0 passed, 1 bad input or incomplete, 2 regression or failed checks,
+3 another verdict that --fail-on lists, 130 interrupted.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.paths = args
+			return a.runCheck(cmd.Context(), o)
+		},
+	}
+	cmd.Flags().StringVar(&o.base, "base", "", "`REF` to compare with, at its merge base (default: the default branch)")
+	cmd.Flags().StringVar(&o.head, "head", "", "`REF` to try (default: the work tree, untracked files included)")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show targets, cases and the number of calls; needs no model")
+	o.bindOutput(cmd)
+	return cmd
+}
+
+func (o *checkOptions) bindOutput(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the report as JSON")
+	cmd.Flags().StringVar(&o.out, "out", "", "write report.json, report.html and report.md to this `directory`")
+	o.Bind(cmd.Flags())
+}
+
+func (a *app) runCheck(ctx context.Context, o checkOptions) error {
+	job, err := a.planCheck(ctx, o)
+	if err != nil {
+		return err
+	}
+	var dir *evidence.Dir
+	if o.out != "" {
+		if dir, err = evidence.Open(o.out, 0o600); err != nil {
+			return err
+		}
+		job.Checkpoint = dir.Checkpoint
+	}
+	g, err := a.runGate(ctx, o, job)
+	if err != nil {
+		return err
+	}
+	// The verdict is shown even if it then cannot be kept.
+	if o.json {
+		err = printJSON(a.stdout, g)
+	} else {
+		err = a.summarize(a.stdout, g)
+	}
+	if err == nil && dir != nil {
+		if err = dir.Write(g); err == nil {
+			say(a.stderr, "Report: %s", filepath.Join(o.out, "report.html"))
+		}
+	}
+	a.code = g.ExitCode()
+	return err
+}
+
+func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err error) {
+	repo, err := gitrev.Open(ctx, o.dir, a.env)
+	if err != nil {
+		return job, err
+	}
+	paths, err := fromRoot(repo, o.paths)
+	if err != nil {
+		return job, err
+	}
+	base, head, err := repo.Compare(ctx, o.base, o.head)
+	if err != nil {
+		return job, err
+	}
+	from := cmp.Or(o.CasesFrom, plan.FromHead)
+	cfg, findings, err := plan.Settings(base, head, from)
+	if err != nil {
+		return job, err
+	}
+	o.UseModelsOf(cfg)
+	job = gate.Job{Base: base.Commit(), Head: head.Commit(), WorkTree: o.head == "", DryRun: o.dryRun}
+	if job.Settings, err = o.Settings(cfg); err != nil {
+		return job, err
+	}
+	job.Plan, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: from, Paths: paths})
+	job.Plan.Findings = append(findings, job.Plan.Findings...)
+	return job, err
+}
+
+func (a *app) runGate(ctx context.Context, o checkOptions, job gate.Job) (*report.Gate, error) {
+	job.Models = func() (m trial.Models, err error) {
+		if o.scripted != nil {
+			return *o.scripted, nil
+		}
+		if m, err = o.Open(ctx, a.env); err == nil {
+			a.announce(m.Names())
+		}
+		return m, err
+	}
+	var store *cache.Store
+	job.Cache = func() (_ *cache.Store, err error) {
+		store, err = a.openCache(o.Options, true)
+		return store, err
+	}
+	var clearProgress func()
+	job.Progress, clearProgress = a.progress()
+	g, err := gate.Run(ctx, job)
+	clearProgress()
+	a.closeCache(store)
+	return g, err
+}
+
+// fromRoot turns paths as the user typed them into paths from the repository's root.
+func fromRoot(repo *gitrev.Repo, typed []string) (paths []string, err error) {
+	for _, name := range typed {
+		relative := path.Join(repo.Prefix, filepath.ToSlash(name))
+		if filepath.IsAbs(name) {
+			// Git names the root with its links resolved.
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(name))
+			relative, err = filepath.Rel(repo.Root, filepath.Join(cmp.Or(dir, filepath.Dir(name)), filepath.Base(name)))
+		}
+		if err != nil || !filepath.IsLocal(relative) {
+			return nil, fmt.Errorf("%s is outside the repository at %s", name, repo.Root)
+		}
+		paths = append(paths, filepath.ToSlash(relative))
+	}
+	return paths, nil
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/render/junit"
+	"github.com/ruletrial/ruletrial/internal/render/page"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+func (a *app) report() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Print a stored report as HTML, Markdown or JUnit XML",
+		Args:  arguments("FILE"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			view, ok := map[string]func(*report.Gate) ([]byte, error){
+				"html": page.Render, "markdown": evidence.Markdown, "junit": junit.Render,
+			}[strings.ToLower(format)]
+			if !ok {
+				return usageError{fmt.Errorf("--format %q is none of html, markdown and junit", format)}
+			}
+			file, err := report.Read(args[0])
+			if err != nil {
+				return err
+			}
+			data, err := view(file.AsGate())
+			if err == nil {
+				_, err = a.stdout.Write(data)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "markdown", "`html`, markdown or junit")
+	return cmd
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+func (a *app) isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && a.env.Get("TERM") != "dumb"
+}
+
+func (a *app) summarize(w io.Writer, g *report.Gate) error {
+	return render.Terminal(w, g, a.isTerminal(w) && a.env.Get("NO_COLOR") == "")
+}
+
+// progress returns a function that draws a bar, and one that clears it. Off a terminal both do nothing.
+func (a *app) progress() (update func(ended, planned int), done func()) {
+	if !a.isTerminal(a.stderr) {
+		return nil, func() {}
+	}
+	var bar *progressbar.ProgressBar
+	// A bar that cannot be drawn is no reason to stop a run, so its errors are passed over.
+	update = func(ended, planned int) {
+		if bar == nil {
+			bar = progressbar.NewOptions(planned, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("Trials"),
+				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionSetWidth(30),
+				progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true))
+		}
+		// A full bar draws no more, and the rule may yet ask for reruns.
+		bar.ChangeMax(planned)
+		_ = bar.Set(min(ended, planned-1))
+	}
+	return update, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+}
+
+// announce shows where calls go, since an inherited base URL decides that silently.
+func (a *app) announce(m report.Models) {
+	for _, fact := range render.ModelsInUse(m) {
+		say(a.stderr, "%s", fact)
+	}
+}
+
+func (a *app) warnOf(findings []finding.Finding) {
+	for _, f := range findings {
+		say(a.stderr, "%s: %s: %s", f.Level, render.Where(f), f.Message)
+	}
+}
