@@ -1,10 +1,7 @@
 FROM golang:1.26-alpine AS build
 ARG VERSION
 WORKDIR /src
-COPY go.mod go.sum ./
-COPY adapters adapters
-COPY cmd cmd
-COPY internal internal
+COPY . .
 # There is no `go mod download`: it would fetch the tests' modules too, and GitHub
 # builds this image afresh in every job.
 RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false \

@@ -23,11 +23,8 @@ type state struct {
 	Accepted grant `json:"accepted,omitzero"`
 }
 
-const (
-	stateEnd = " -->\n"
-	// bodyLimit leaves room for the hidden line and a note on the label.
-	bodyLimit = github.CommentLimit - 1024
-)
+// bodyLimit leaves room for the hidden line, a note on the label and the last line.
+const bodyLimit = github.CommentLimit - 1024
 
 func newThread(client *github.Client, pull int, job, key string) *thread {
 	// A digest, because the key is any text and must not be able to end the HTML comment.
@@ -84,7 +81,9 @@ func (t *thread) update(ctx context.Context, log *console, p post) (string, erro
 	if err != nil {
 		return "", err
 	}
-	written, err := t.client.WriteComment(ctx, t.pull, earlier, t.marker, t.marker+string(hidden)+stateEnd+p.body)
+	// The report names the test merge, which a reader cannot find among the pull request's commits.
+	body := fmt.Sprintf("%s%s -->\n%s\n<sub>For commit %s</sub>\n", t.marker, hidden, p.body, p.head)
+	written, err := t.client.WriteComment(ctx, t.pull, earlier, t.marker, body)
 	if err != nil {
 		return "", err
 	}

@@ -70,10 +70,14 @@ func (c *console) warn(err error) {
 }
 
 func withRemedy(err error) string {
-	if remedy := hint.Of(err); remedy != "" {
-		return err.Error() + "\nhint: " + remedy
+	remedy := hint.Of(err)
+	if remedy == "" {
+		return err.Error()
 	}
-	return err.Error()
+	if strings.Contains(remedy, " --") {
+		remedy += " (in a workflow, each flag is the input of the same name)"
+	}
+	return err.Error() + "\nhint: " + remedy
 }
 
 func (c *console) summarize(markdown string) {

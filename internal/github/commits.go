@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -12,15 +13,17 @@ import (
 
 // Resolve returns the id of the commit that a branch, a tag or a short id names.
 func (c *Client) Resolve(ctx context.Context, ref string) (string, error) {
-	id, _, err := c.api.Repositories.GetCommitSHA1(ctx, c.owner, c.name, ref, "")
-	if statusOf(err) == http.StatusUnprocessableEntity {
+	// go-github does not escape the ref. The page size keeps the commit's diff out of the reply.
+	escaped := (&url.URL{Path: ref}).EscapedPath()
+	commit, _, err := c.api.Repositories.GetCommit(ctx, c.owner, c.name, escaped, &gh.ListOptions{PerPage: 1})
+	if statusOf(err) == http.StatusUnprocessableEntity || err == nil && commit.GetSHA() == "" {
 		return "", hint.Add(fmt.Errorf("revision %q: %w in %s/%s", ref, ErrNotFound, c.owner, c.name),
 			"name a branch, a tag or a commit that has been pushed")
 	}
 	if err != nil {
 		return "", explain(err, fmt.Sprintf("looking up revision %q", ref), readContents)
 	}
-	return id, nil
+	return commit.GetSHA(), nil
 }
 
 // Parents returns the ids of a commit's parents, in order.

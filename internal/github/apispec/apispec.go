@@ -44,7 +44,7 @@ func check(req *http.Request, resp *http.Response) error {
 	req = req.Clone(req.Context())
 	// The description says in prose that a ref may hold slashes, which a path template cannot express.
 	if before, ref, ok := strings.Cut(req.URL.Path, "/commits/"); ok {
-		req.URL.Path = before + "/commits/" + strings.ReplaceAll(ref, "/", "-")
+		req.URL.Path, req.URL.RawPath = before+"/commits/"+strings.ReplaceAll(ref, "/", "-"), ""
 	}
 	route, params, err := routes.FindRoute(req)
 	if err != nil {
@@ -61,10 +61,7 @@ func check(req *http.Request, resp *http.Response) error {
 	}
 	return openapi3filter.ValidateResponse(req.Context(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: input, Status: resp.StatusCode, Header: resp.Header, Body: resp.Body,
-		Options: &openapi3filter.Options{
-			// The description leaves out refusals that any operation can give, and media types other than JSON.
-			IncludeResponseStatus: resp.StatusCode < http.StatusBadRequest,
-			ExcludeResponseBody:   strings.HasSuffix(resp.Header.Get("Content-Type"), ".sha"),
-		},
+		// The description leaves out refusals that any operation can give.
+		Options: &openapi3filter.Options{IncludeResponseStatus: resp.StatusCode < http.StatusBadRequest},
 	})
 }

@@ -104,11 +104,8 @@ func (s *Server) getGitCommit(r *http.Request) reply {
 
 func (s *Server) getCommit(r *http.Request) reply {
 	id := s.resolve(r.PathValue("ref"), "commit")
-	switch {
-	case id == "":
+	if id == "" {
 		return refuse(http.StatusUnprocessableEntity, "No commit found for SHA: "+r.PathValue("ref"))
-	case strings.HasSuffix(r.Header.Get("Accept"), ".sha"):
-		return reply{http.StatusOK, []byte(id), http.Header{"Content-Type": {r.Header.Get("Accept")}}}
 	}
 	return ok(s.commitJSON(id))
 }
