@@ -33,11 +33,11 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func compare(t *testing.T, dir string, env []string, base, head string) (before, after *revision.Tree) {
+func compare(t *testing.T, dir string, env []string, head string) (before, after *revision.Tree) {
 	t.Helper()
 	r, err := Open(t.Context(), dir, env)
 	check(t, err)
-	before, after, err = r.Compare(t.Context(), base, head)
+	before, after, err = r.Compare(t.Context(), "", head)
 	check(t, err)
 	return before, after
 }
@@ -76,7 +76,7 @@ func TestWorkTreeAgainstMergeBase(t *testing.T) {
 	check(t, os.Chtimes(filepath.Join(repo.Dir, "same"), time.Time{}, time.Unix(1e9, 0)))
 	index, _ := os.ReadFile(filepath.Join(repo.Dir, ".git/index"))
 
-	before, after := compare(t, filepath.Join(repo.Dir, "d"), repo.Env, "", "")
+	before, after := compare(t, filepath.Join(repo.Dir, "d"), repo.Env, "")
 	holds(t, before, first)
 	holds(t, after, files{".gitignore": "ignored", "same": "1", "staged": "2", "both": "3", "uncached": "1", "d/moved": "m", "d/x": "1",
 		"committed": "2", "intended": "2", odd: "2", "link": "1", "to dir/y": "2"})
@@ -95,7 +95,7 @@ func TestSparseLinkedWorkTreeWithCRLF(t *testing.T) {
 	repo.Git("config", "core.autocrlf", "true")
 	repo.Git("worktree", "add", "-b", "topic", dir)
 	repo.Git("-C", dir, "sparse-checkout", "set", "in")
-	before, after := compare(t, dir, repo.Env, "", "")
+	before, after := compare(t, dir, repo.Env, "")
 	holds(t, after, all)
 	if changed := slices.Collect(revision.Differing(before, after)); len(changed) > 0 {
 		t.Errorf("%q differ", changed)
@@ -117,7 +117,7 @@ func TestMergeInProgress(t *testing.T) {
 		t.Fatal("no conflict")
 	}
 	repo.Write(files{"a b": "settled"})
-	_, after := compare(t, repo.Dir, repo.Env, "", "")
+	_, after := compare(t, repo.Dir, repo.Env, "")
 	holds(t, after, files{"a b": "settled"})
 }
 
@@ -125,7 +125,7 @@ func TestLargeFilesAreNotRead(t *testing.T) {
 	repo := start(t, files{"a": "1", "stored": strings.Repeat("x", textfile.MaxSize+1), "z": "2"})
 	repo.Write(files{"local": ""})
 	check(t, os.Truncate(filepath.Join(repo.Dir, "local"), 1<<30))
-	_, after := compare(t, repo.Dir, repo.Env, "", "")
+	_, after := compare(t, repo.Dir, repo.Env, "")
 	holds(t, after, files{"a": "1", "local": "error", "stored": "error", "z": "2"})
 }
 
@@ -133,7 +133,7 @@ func TestMissingObjectIsAFailure(t *testing.T) {
 	repo := start(t, files{"a": "1"})
 	id := repo.Git("rev-parse", "HEAD:a")
 	check(t, os.Remove(filepath.Join(repo.Dir, ".git/objects", id[:2], id[2:])))
-	before, _ := compare(t, repo.Dir, repo.Env, "", "HEAD")
+	before, _ := compare(t, repo.Dir, repo.Env, "HEAD")
 	if _, err := before.Text("a"); err == nil || before.Err() == nil {
 		t.Errorf("got %v and %v", err, before.Err())
 	}
@@ -153,14 +153,14 @@ func TestWorkTreeBeforeTheFirstCommit(t *testing.T) {
 func TestDefaultBranch(t *testing.T) {
 	repo := start(t, files{"a": "1"})
 	repo.Git("branch", "-m", "stable")
-	if before, _ := compare(t, repo.Dir, repo.Env, "", ""); before.Commit() != repo.Git("rev-parse", "HEAD") {
+	if before, _ := compare(t, repo.Dir, repo.Env, ""); before.Commit() != repo.Git("rev-parse", "HEAD") {
 		t.Error("the only branch is not the default")
 	}
 	clone := filepath.Join(t.TempDir(), "clone")
 	repo.Git("clone", repo.Dir, clone)
 	repo.Git("-C", clone, "checkout", "-b", "main")
 	repo.Git("-C", clone, "commit", "--allow-empty", "-m", "unpushed")
-	if before, _ := compare(t, clone, repo.Env, "", ""); before.Commit() != repo.Git("rev-parse", "HEAD") {
+	if before, _ := compare(t, clone, repo.Env, ""); before.Commit() != repo.Git("rev-parse", "HEAD") {
 		t.Error("the remote's default branch was passed over")
 	}
 }

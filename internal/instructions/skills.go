@@ -150,6 +150,8 @@ func (c *comparison) describeSkill(e skillEdit) (Change, bool) {
 		change.Status, change.Path = Modified, e.after.file
 		if _, file := c.head.locate(e.before.dir); file == "" {
 			change.Status, change.OldPath = Renamed, e.before.file
+		} else if c.base.has(file) {
+			change.Path = e.before.file // a copy that became a link is not the skill that it now leads to
 		}
 		change.Skill.Body = e.before.doc.essence != e.after.doc.essence || len(support.edited) > 0 ||
 			change.Status == Renamed && path.Base(e.before.dir) != path.Base(e.after.dir)

@@ -63,7 +63,7 @@ func locate(tree *revision.Tree, name string) (place, bool) {
 	if !suite.IsSuiteName(name) {
 		return place{}, false
 	}
-	p := place{path: name}
+	p := place{path: name, certainty: possible}
 	if suiteStem.MatchString(stem(name)) {
 		p.certainty = likely
 	}

@@ -59,6 +59,8 @@ func TestSkills(t *testing.T) {
 			want: []string{"modified " + deployFile + " [.claude/skills/deploy/SKILL.md " + deployFile + "]: e"}},
 		{name: "a copy becomes a link", base: with(copied, deploy, files{"skills/deploy": gone}), edit: files{".claude/skills/deploy": link("../../skills/deploy")},
 			want: []string{"skipped .claude/skills/deploy/SKILL.md same_text"}},
+		{name: "a stale copy becomes a link", base: with(deploy, files{".claude/skills/deploy/SKILL.md": deployEdit[deployFile]}),
+			edit: files{".claude/skills/deploy": link("../../skills/deploy")}, want: []string{"modified .claude/skills/deploy/SKILL.md: e"}},
 		{name: "copies are edited together", base: with(copied, deploy), edit: with(deployEdit, files{".claude/skills/deploy/SKILL.md": deployEdit[deployFile]}),
 			want: []string{"modified .claude/skills/deploy/SKILL.md [.claude/skills/deploy/SKILL.md " + deployFile + "]: e"}},
 		{name: "a link is left dangling", base: with(deploy, files{".claude/skills/deploy": link("../../skills/deploy"), ".claude/skills/old": link("nowhere")}), edit: files{"skills": gone},
