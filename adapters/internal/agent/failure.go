@@ -25,6 +25,10 @@ func (p Program) Failure(status int, text string) error {
 	if status == 0 {
 		status = StatusIn(text)
 	}
+	// A subscription's limit comes as a 429 too, but lasts for hours.
+	if chat.Mentions(text, "usage limit", "hit your limit", "session limit", "weekly limit", "credit balance", "quota exceeded. check", "out of credits") {
+		status = http.StatusPaymentRequired
+	}
 	if status >= 300 {
 		return chat.Rejection{Status: status, Text: text, Sent: []chat.Field{
 			{Names: []string{"effort"}, Remedy: "change or leave out --reasoning"},
@@ -45,8 +49,6 @@ func (p Program) explain(text string) error {
 		return &adapters.Error{Code: "agent_unsupported", Fault: adapters.Fatal,
 			Message: fmt.Sprintf("%s %s does not accept an option that it was given", p.Name, p.Version),
 			Remedy:  fmt.Sprintf("check --reasoning, or use the tested version: npm install -g %s@%s", p.Package, p.Oldest)}
-	case chat.Mentions(text, "usage limit", "credit balance", "quota exceeded. check", "out of credits"):
-		return rejected(http.StatusPaymentRequired)
 	case chat.Mentions(text, "model unavailable", "model not found", "unknown model"):
 		return rejected(http.StatusNotFound)
 	case chat.Mentions(text, "rate limit", "at capacity"):

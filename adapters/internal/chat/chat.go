@@ -13,7 +13,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/backend/environ"
 )
 
-// MaxReply is the most bytes that an HTTP body or a program's output stream may have.
+// MaxReply is the most bytes that an answer, an HTTP body or a program's output may have.
 const MaxReply = 4 << 20
 
 // Reply is a model's complete reply, as it came.
@@ -78,6 +78,9 @@ func (m *model) Generate(ctx context.Context, req adapters.GenerateRequest) (ada
 	reply, err := m.complete(ctx, generatePrompt(req))
 	if err != nil {
 		return adapters.Answer{}, err
+	}
+	if len(reply.Text) > MaxReply {
+		return adapters.Answer{}, TooLarge()
 	}
 	text, ok := Answer(reply.Text)
 	if !ok {

@@ -58,6 +58,8 @@ func (r Rejection) clientFault() *adapters.Error {
 	switch {
 	case Mentions(r.Text, "content_filter", "content_policy", "invalid_prompt", "was flagged"):
 		return Refused(adapters.Usage{})
+	case Mentions(r.Text, "output limit was reached"):
+		return Truncated(Prompt{}, adapters.Usage{})
 	case Mentions(r.Text, "credit balance", "usage limit", "spend limit"):
 		return r.noCredit()
 	case r.Status == http.StatusForbidden, Mentions(r.Text, "api key", "api_key"):
@@ -65,17 +67,22 @@ func (r Rejection) clientFault() *adapters.Error {
 	case r.Status == http.StatusRequestEntityTooLarge,
 		Mentions(r.Text, "context_length", "context length", "context size", "context window", "prompt is too long", "input token count"):
 		return r.fault(adapters.Failed, "the request is too long for the model", "shorten the instructions or the case, or use a model with a larger context")
+	case Mentions(r.Text, "model_not_found", "invalid model", "unknown model", "not a valid model", "model not found", "model not exist"):
+		return r.unknownModel()
 	}
 	for _, field := range r.Sent {
 		if Mentions(r.Text, field.Names...) {
 			return r.fault(adapters.Fatal, "the provider does not accept the request's "+field.Names[0], field.Remedy)
 		}
 	}
-	if r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed ||
-		Mentions(r.Text, "model_not_found", "invalid model", "unknown model", "not a valid model", "model not found", "model not exist") {
-		return r.fault(adapters.Fatal, "the endpoint does not know this model or this path", "check the model's name, and the base URL")
+	if r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed {
+		return r.unknownModel()
 	}
 	return r.fault(adapters.Failed, "the provider rejected the request", "check the model's name and its settings")
+}
+
+func (r Rejection) unknownModel() *adapters.Error {
+	return r.fault(adapters.Fatal, "the endpoint does not know this model or this path", "check the model's name, and the base URL")
 }
 
 func (r Rejection) noCredit() *adapters.Error {

@@ -27,8 +27,8 @@ type Command struct {
 	// Dir is "" for this process's directory.
 	Dir   string
 	Stdin []byte
-	// Watch, if set, sees each line of stdout as it arrives. Its first error ends the
-	// program and is returned by Run.
+	// Watch, if set, gets each line of stdout as it arrives, and the Result gets none.
+	// Its first error ends the program and is returned by Run.
 	Watch func(line []byte) error
 }
 

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -9,8 +10,12 @@ import (
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
 )
 
-// drain is how long to wait for a pipe that a process outside the group holds open.
-const drain = 2 * time.Second
+const (
+	// drain is how long to wait for a pipe that a process outside the group holds open.
+	drain = 2 * time.Second
+	// maxEvents bounds a watched stream, in which every few tokens come with an envelope.
+	maxEvents = 16 * chat.MaxReply
+)
 
 // stream collects one output through a pipe of our own. With the pipes of os/exec,
 // Wait would also wait for every child that inherited them.
@@ -40,21 +45,28 @@ func (s *stream) open() (w *os.File, err error) {
 }
 
 func (s *stream) read() error {
-	lines := bufio.NewReader(io.LimitReader(s.r, chat.MaxReply+1))
-	for {
-		line, end := lines.ReadBytes('\n')
-		if s.data = append(s.data, line...); len(s.data) > chat.MaxReply {
-			return chat.TooLarge()
-		}
-		if s.watch != nil {
-			if err := s.watch(line); err != nil {
-				return err
-			}
-		}
-		if end != nil {
-			return nil
+	if s.watch != nil {
+		return s.follow()
+	}
+	if s.data, _ = io.ReadAll(io.LimitReader(s.r, chat.MaxReply+1)); len(s.data) > chat.MaxReply {
+		return chat.TooLarge()
+	}
+	return nil
+}
+
+func (s *stream) follow() error {
+	budget := &io.LimitedReader{R: s.r, N: maxEvents}
+	lines := bufio.NewScanner(budget)
+	lines.Buffer(nil, chat.MaxReply)
+	for lines.Scan() {
+		if err := s.watch(lines.Bytes()); err != nil {
+			return err
 		}
 	}
+	if budget.N == 0 || errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return chat.TooLarge()
+	}
+	return nil
 }
 
 func (s *stream) finish() []byte {
