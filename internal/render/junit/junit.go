@@ -1,14 +1,116 @@
-// Package junit is a view of a gate's report.
+// Package junit shows a gate's report to test dashboards: a report goes in, and JUnit XML
+// comes out, with a suite for each target and a test for each case. It holds a failure or
+// an error exactly when the gate fails, and what was not settled is skipped, never passed.
 package junit
 
 import (
-	"html"
+	"encoding/xml"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
-// Render returns the view.
+// maxLine is the most characters in a name, a message or a line of evidence.
+const maxLine = 2000
+
+type counts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+func (c *counts) add(tests []testCase) {
+	for _, t := range tests {
+		c.Tests++
+		switch {
+		case t.Failure != nil:
+			c.Failures++
+		case t.Error != nil:
+			c.Errors++
+		case t.Skipped != nil:
+			c.Skipped++
+		}
+	}
+}
+
+type testSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	counts
+	Suites []testSuite `xml:"testsuite"`
+}
+
+type testSuite struct {
+	Name string `xml:"name,attr"`
+	counts
+	Timestamp string     `xml:"timestamp,attr"`
+	Cases     []testCase `xml:"testcase"`
+	Output    string     `xml:"system-out,omitempty"`
+}
+
+type testCase struct {
+	Name    string  `xml:"name,attr"`
+	Class   string  `xml:"classname,attr"`
+	Failure *result `xml:"failure"`
+	Error   *result `xml:"error"`
+	Skipped *result `xml:"skipped"`
+	Output  string  `xml:"system-out,omitempty"`
+}
+
+type result struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// Render returns the JUnit XML for a report.
 func Render(g *report.Gate) ([]byte, error) {
-	return []byte("<testsuites name=\"" + html.EscapeString(render.Title(g)) + "\"/>"), nil
+	all := testSuites{Name: "ruletrial"}
+	add := func(name, output string, tests []testCase) {
+		s := testSuite{Name: lines(name), Timestamp: g.CreatedAt.UTC().Format("2006-01-02T15:04:05"), Cases: tests, Output: output}
+		for i := range tests {
+			tests[i].Class = s.Name
+		}
+		s.add(tests)
+		all.add(tests)
+		all.Suites = append(all.Suites, s)
+	}
+	for _, t := range render.WorstFirst(g) {
+		add(t.Path, summary(t), tests(g, t))
+	}
+	// Dashboards take a file without tests for a broken run.
+	if len(g.Targets) == 0 {
+		add(all.Name, "", []testCase{{Name: wholeTarget, Skipped: &result{Message: lines(render.Headline(g))}}})
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	return append(append([]byte(xml.Header), data...), '\n'), nil
+}
+
+func summary(t report.Target) string {
+	said := append([]string{"Verdict: " + string(t.Verdict) + ". " + render.Statement(t)}, blamed(t)...)
+	for _, n := range render.Remarks(t) {
+		said = append(said, n.Message)
+	}
+	return lines(said...)
+}
+
+func blamed(t report.Target) (said []string) {
+	for _, h := range t.Blame {
+		said = append(said, "To blame: "+render.Place(h))
+	}
+	return said
+}
+
+// lines makes each text one line that is safe in a log, since dashboards print them there.
+func lines(texts ...string) string {
+	safe := make([]string, len(texts))
+	for i, text := range texts {
+		safe[i] = render.Line(words.Clip(text, maxLine))
+	}
+	return strings.Join(safe, "\n")
 }

@@ -1,14 +1,93 @@
-// Package page is a view of a gate's report.
+// Package page shows a gate's report as a web page: a report goes in, and one HTML file
+// comes out that loads nothing and can be read without its script.
 package page
 
 import (
-	"html"
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
-// Render returns the view.
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// Render returns the page for a report.
 func Render(g *report.Gate) ([]byte, error) {
-	return []byte("<!doctype html><title>ruletrial</title><p>" + html.EscapeString(render.Headline(g))), nil
+	// Parsing here costs a millisecond, which commands that write no page do not pay.
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"where": render.Where, "count": words.Count,
+		"skipped": func(r instructions.SkipReason) string { return strings.ReplaceAll(string(r), "_", " ") },
+		"style":   func() template.CSS { return template.CSS(style) },
+		"script":  func() template.JS { return template.JS(script) },
+		"policy":  policy,
+	}).Parse(layout)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	if err := t.Execute(&out, newGate(g)); err != nil {
+		return nil, err
+	}
+	return reveal(out.Bytes()), nil
+}
+
+// policy lets the page's own style and script run, and nothing else run or load.
+func policy() string {
+	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", source(style), source(script))
+}
+
+func source(text string) string {
+	// A browser hashes what it has parsed, and a checkout on Windows may have CRLF.
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// reveal names the characters that a model reads and a reviewer would not see, or that
+// would reorder the text around them. The page's own text has none, so one pass over
+// the finished page covers every field.
+func reveal(page []byte) []byte {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(page); {
+		if c := page[i]; ' ' <= c && c <= '~' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(page[i:])
+		if hidden(r) || r == utf8.RuneError && size == 1 {
+			out = fmt.Appendf(append(out, page[copied:i]...), "‹%U›", r)
+			copied = i + size
+		}
+		i += size
+	}
+	if out == nil {
+		return page
+	}
+	return append(out, page[copied:]...)
+}
+
+func hidden(r rune) bool {
+	switch r {
+	case '\n', '\r', '\t', '\u200c', '\u200d': // The joiners are part of emoji and of several scripts.
+		return false
+	default:
+		return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+	}
 }

@@ -1,0 +1,150 @@
+package junit_test
+
+import (
+	"encoding/xml"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ruletrial/ruletrial/internal/render/junit"
+	rt "github.com/ruletrial/ruletrial/internal/render/rendertest"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+type element struct {
+	XMLName  xml.Name
+	Name     string    `xml:"name,attr"`
+	Message  string    `xml:"message,attr"`
+	Tests    int       `xml:"tests,attr"`
+	Failures int       `xml:"failures,attr"`
+	Errors   int       `xml:"errors,attr"`
+	Skipped  int       `xml:"skipped,attr"`
+	Text     string    `xml:",chardata"`
+	Children []element `xml:",any"`
+}
+
+// read returns the document, and what each test holds by its name. It checks the totals on the way.
+func read(t rapid.TB, g *report.Gate) (root element, results map[string]element) {
+	t.Helper()
+	data, err := junit.Render(g)
+	if err == nil {
+		err = xml.Unmarshal(data, &root)
+	}
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, data)
+	}
+	results = map[string]element{}
+	seen := map[string]int{}
+	for _, suite := range root.Children {
+		for _, test := range suite.Children {
+			if test.XMLName.Local == "testcase" {
+				results[test.Name] = test.Children[0]
+				seen["tests"]++
+				seen[test.Children[0].XMLName.Local]++
+			}
+		}
+	}
+	if got, want := [4]int{root.Tests, root.Failures, root.Errors, root.Skipped}, [4]int{seen["tests"], seen["failure"], seen["error"], seen["skipped"]}; got != want {
+		t.Errorf("the totals are %v, and the tests add up to %v", got, want)
+	}
+	return root, results
+}
+
+// scripts names each case after its trials.
+func scripts(trials ...string) (all []rt.Script) {
+	for _, letters := range trials {
+		all = append(all, rt.Script{ID: letters, Trials: letters})
+	}
+	return all
+}
+
+func TestResults(t *testing.T) {
+	const passed, whole = "system-out", "(verdict)"
+	gate := func(trials ...string) *report.Gate { return rt.Gate(rt.Target("AGENTS.md", scripts(trials...)...)) }
+	accepted, strictAboutCases, drafted := gate("L"), gate(), gate("L")
+	accepted.Accept(report.Acceptance{By: "a-maintainer", Label: "ruletrial:accept"})
+	strictAboutCases.FailOn = []verdict.Verdict{verdict.NotEvaluated}
+	drafted.Targets[0].Drafted = drafted.Targets[0].Comparison.Suite
+	drafted.Settle()
+	for name, test := range map[string]struct {
+		gate *report.Gate
+		want map[string]string
+	}{
+		"a regression":            {gate("L", "LW", "T"), map[string]string{"L": "failure", "LW": passed, "T": passed}},
+		"an unconfirmed loss":     {gate("LW", "T"), map[string]string{"LW": passed, "T": passed}},
+		"a check already failing": {gate("B", "T"), map[string]string{"B": passed, "T": passed}},
+		"a failed call":           {gate("E", "T"), map[string]string{"E": "error", "T": passed}},
+		"a judge that abstains":   {gate("A"), map[string]string{"A": "skipped", whole: "skipped"}},
+		"an accepted regression":  {accepted, map[string]string{"L": "skipped"}},
+		"no cases":                {gate(), map[string]string{whole: "skipped"}},
+		"no cases, in fail-on":    {strictAboutCases, map[string]string{whole: "failure"}},
+		"drafted cases":           {drafted, map[string]string{whole: "skipped"}},
+		"over budget":             {rt.Gate(report.Target{Path: "AGENTS.md", OverBudget: true}), map[string]string{whole: "error"}},
+		"no changes":              {rt.Gate(), map[string]string{whole: "skipped"}},
+		"strict, a failed check":  {rt.Compare(verdict.Strict, scripts("B", "T")...).AsGate(), map[string]string{"B": "failure", "T": passed}},
+		"strict, an improvement": {
+			rt.Compare(verdict.Strict, scripts("W", "W", "W", "W", "W")...).AsGate(), map[string]string{"W": passed},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, results := read(t, test.gate)
+			got := map[string]string{}
+			for name, result := range results {
+				got[name] = result.XMLName.Local
+			}
+			if !maps.Equal(got, test.want) {
+				t.Errorf("got %v, want %v", got, test.want)
+			}
+		})
+	}
+}
+
+func TestResultsSayWhy(t *testing.T) {
+	_, results := read(t, rt.Gate(rt.Target("AGENTS.md", scripts("L")...), rt.Target("a/AGENTS.md", scripts("E")...), rt.Target("b/AGENTS.md")))
+	for name, wants := range map[string][]string{
+		"L":         {"L lost", "New answer: Job 1 finished.", "With old first", "With new first", "To blame: AGENTS.md:7"},
+		"E":         {"the server failed", "run it again"},
+		"(verdict)": {"It has no cases."},
+	} {
+		for _, want := range wants {
+			if got := results[name].Message + "\n" + results[name].Text; !strings.Contains(got, want) {
+				t.Errorf("%s lacks %q:\n%s", name, want, got)
+			}
+		}
+	}
+}
+
+func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
+	verdicts := append(verdict.DefaultFailOn(), verdict.NotEvaluated, verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
+	rapid.Check(t, func(t *rapid.T) {
+		trials := rapid.SliceOfN(rapid.StringMatching(`[LWTUAECB]{1,3}`), 1, 6).Draw(t, "trials")
+		policy := rapid.SampledFrom([]verdict.Policy{verdict.Strict, verdict.Confirm}).Draw(t, "policy")
+		g := rt.Gate(report.Target{Path: "AGENTS.md", Comparison: rt.Compare(policy, scripts(trials...)...)})
+		g.FailOn = rapid.SliceOf(rapid.SampledFrom(verdicts)).Draw(t, "fail-on")
+		g.Settle()
+		if rapid.Bool().Draw(t, "accepted") {
+			g.Accept(report.Acceptance{})
+		}
+		if root, _ := read(t, g); g.Passed != (root.Failures+root.Errors == 0) {
+			t.Errorf("passed is %t, with %d failures and %d errors", g.Passed, root.Failures, root.Errors)
+		}
+	})
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	root, results := read(t, rt.HostileGate())
+	if len(root.Children) != 2 || root.Tests != 3 {
+		t.Errorf("got %d suites and %d tests, want 2 and 3", len(root.Children), root.Tests)
+	}
+	for name, result := range results {
+		text := name + "\n" + result.Message + "\n" + result.Text
+		forged := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(line, "::") })
+		if forged || strings.ContainsAny(text, "\x00\x1b\u009b\u202e") || !strings.Contains(text, "<script>") {
+			t.Errorf("not plain text: %q", text)
+		}
+	}
+}

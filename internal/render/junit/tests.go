@@ -1,0 +1,102 @@
+package junit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+// wholeTarget names the test that speaks for a target where no case does.
+const wholeTarget = "(verdict)"
+
+func tests(g *report.Gate, t report.Target) (all []testCase) {
+	v, fails := g.Fails(t)
+	// A comparison lists its own verdict as failing, and an improvement still exits 0.
+	fails = fails && v.ExitCode() != 0
+	if t.Comparison != nil && len(t.Drafted) == 0 {
+		all = caseTests(t, fails)
+	}
+	why := &result{Message: lines(render.Statement(t))}
+	if g.DryRun || t.Verdict == verdict.Incomplete && g.Stopped != nil {
+		why.Message = lines(render.Headline(g))
+	}
+	explained := slices.ContainsFunc(all, func(c testCase) bool { return c.Failure != nil || c.Error != nil })
+	switch {
+	case explained:
+	case fails && v == verdict.Incomplete:
+		all = append(all, testCase{Name: wholeTarget, Error: why})
+	case fails:
+		all = append(all, testCase{Name: wholeTarget, Failure: why})
+	case len(all) == 0 || render.ToneOf(t.Verdict) == render.Caution:
+		all = append(all, testCase{Name: wholeTarget, Skipped: why})
+	}
+	return all
+}
+
+func caseTests(t report.Target, fails bool) []testCase {
+	c := t.Comparison
+	decided := c.Decide().Cases
+	all := make([]testCase, len(c.Cases))
+	for i, rc := range c.Cases {
+		test, said := testCase{Name: lines(rc.ID)}, rc.Name()+" "+render.Record(rc)
+		concern := render.Concern(rc)
+		harmful := concern == render.ConcernRegressed || decided[i].FailsChecks
+		if harmful && concern != render.ConcernRegressed && rc.Standing != verdict.AlreadyFailing {
+			said += ", and fails a check"
+		}
+		switch {
+		case fails && harmful:
+			test.Failure = &result{lines(said), lines(append(evidence(rc, c.Suite[i]), blamed(t)...)...)}
+		case fails && concern == render.ConcernError:
+			test.Error = &result{lines(said), lines(callFailures(rc)...)}
+		case harmful:
+			test.Skipped = &result{Message: lines(said + ", which does not fail this gate")}
+		case rc.Status != report.Evaluated || concern == render.ConcernOpen || rc.Better == verdict.Abstain:
+			test.Skipped = &result{Message: lines(said)}
+		default:
+			test.Output = lines(said)
+		}
+		all[i] = test
+	}
+	return all
+}
+
+// evidence shows the first trial that the case lost, or else in which it failed a check.
+func evidence(c report.Case, spec suite.Case) []string {
+	said := []string{"Input: " + spec.Input}
+	if spec.Criteria != "" {
+		said = append(said, "Criteria: "+spec.Criteria)
+	}
+	at := slices.IndexFunc(c.Trials, func(t report.Trial) bool { return t.Better == verdict.Old })
+	if at < 0 {
+		at = slices.IndexFunc(c.Trials, func(t report.Trial) bool { return t.Evidence().NewFails })
+	}
+	if at < 0 {
+		return said
+	}
+	t := c.Trials[at]
+	said = append(said, "Old answer: "+t.Answers[report.Old], "New answer: "+t.Answers[report.New])
+	for _, check := range t.Checks[report.New] {
+		if !check.Passed {
+			said = append(said, fmt.Sprintf("Failed check %s: %s", check.Kind, check.Value))
+		}
+	}
+	for _, j := range t.Judgments {
+		said = append(said, fmt.Sprintf("Judge, with a and b as %s: %s", j.PresentationOrder, j.Reason))
+	}
+	return said
+}
+
+func callFailures(c report.Case) (said []string) {
+	for _, t := range c.Trials {
+		if t.Status == report.Failed {
+			said = append(said, fmt.Sprintf("Trial %d, %s: %s (%s). %s", t.Number, t.Stage, cmp.Or(t.Message, "the call failed"), t.Error, t.Hint))
+		}
+	}
+	return said
+}

@@ -1,0 +1,229 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+const (
+	// openCases is how many of a target's worst cases start unfolded.
+	openCases = 2
+	// maxText is the most characters shown of one text. A reply may have millions.
+	maxText = 20_000
+)
+
+// mark is an outcome as the change's author sees it. It is a word and a class of the style sheet.
+type mark string
+
+const (
+	lost      mark = "lost"
+	won       mark = "won"
+	tied      mark = "tied"
+	unstable  mark = "unstable"
+	abstained mark = "abstained"
+	failed    mark = "failed"
+	pending   mark = "pending"
+	// unclear is the filter's group for the four above.
+	unclear mark = "unclear"
+)
+
+func markOf(status report.Status, better verdict.Outcome) mark {
+	switch {
+	case status == report.Failed:
+		return failed
+	case status == report.Running:
+		return pending
+	case better == verdict.Old:
+		return lost
+	case better == verdict.New:
+		return won
+	case better == verdict.Tie:
+		return tied
+	case better == verdict.Abstain:
+		return abstained
+	default:
+		return unstable
+	}
+}
+
+// row is a case: a line of the chart, which unfolds into its evidence.
+type row struct {
+	ID, Record       string
+	Tags             []string
+	Group            mark
+	Concerning, Open bool
+	// Alarming sets the row apart from those that only have a remark.
+	Alarming bool
+	Fields   []field
+	// FirstRound and Reruns are the chart's marks, in the order of the trials.
+	FirstRound, Reruns []mark
+	// Telling is the trial that shows the case's result best, and Others the rest.
+	Telling *trial
+	Others  []trial
+}
+
+type field struct{ Name, Text string }
+
+type trial struct {
+	Number    int
+	Mark      mark
+	Grounds   string
+	Failure   string
+	Answers   []answer
+	Judgments []field
+}
+
+type answer struct {
+	Heading, Text string
+	Checks        []suite.CheckResult
+}
+
+// rows returns a target's cases, worst first.
+func rows(t report.Target) (all []row) {
+	c := t.Comparison
+	if c == nil {
+		for _, spec := range t.Drafted {
+			all = append(all, row{ID: spec.ID, Record: render.Record(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)})
+		}
+		return all
+	}
+	for n, i := range render.ByConcern(c) {
+		r := newRow(c.Cases[i], c.Suite[i], c.Config.Repeats)
+		r.Open = r.Alarming && n < openCases
+		if len(t.Drafted) > 0 {
+			r.Tags = append(r.Tags, "drafted")
+		}
+		all = append(all, r)
+	}
+	// Among cases of no concern, a win says more than a tie.
+	slices.SortStableFunc(all, func(a, b row) int { return a.rank() - b.rank() })
+	return all
+}
+
+func (r row) rank() int {
+	if r.Concerning {
+		return -1
+	}
+	return slices.Index([]mark{lost, won, unclear, tied}, r.Group)
+}
+
+func newRow(c report.Case, spec suite.Case, repeats int) row {
+	concern := render.Concern(c)
+	r := row{
+		ID: c.ID, Record: render.Record(c), Group: markOf(c.Status, c.Better), Fields: fields(spec),
+		Concerning: concern > render.NoConcern, Alarming: concern >= render.ConcernFailing,
+	}
+	if r.Group != lost && r.Group != won && r.Group != tied {
+		r.Group = unclear
+	}
+	if c.Added {
+		r.Tags = append(r.Tags, "new case")
+	}
+	if c.View != "" {
+		r.Tags = append(r.Tags, c.View)
+	}
+	marks, best := make([]mark, len(c.Trials)), telling(c)
+	for i, t := range c.Trials {
+		shown := newTrial(t)
+		marks[i] = shown.Mark
+		if i == best {
+			r.Telling = &shown
+		} else {
+			r.Others = append(r.Others, shown)
+		}
+	}
+	first := min(repeats, len(marks))
+	r.FirstRound, r.Reruns = marks[:first], marks[first:]
+	return r
+}
+
+// telling returns the index of the first trial that ended as its case did.
+func telling(c report.Case) int {
+	want := markOf(c.Status, c.Better)
+	if c.Standing == verdict.Unconfirmed || c.Standing == verdict.Suspect {
+		want = lost
+	}
+	return max(0, slices.IndexFunc(c.Trials, func(t report.Trial) bool { return markOf(t.Status, t.Better) == want }))
+}
+
+func fields(spec suite.Case) []field {
+	all := []field{{"Input", clip(spec.Input)}, {"Context", clip(spec.Context)}, {"Criteria", clip(spec.Criteria)}, {"Source", clip(spec.Source)}}
+	return slices.DeleteFunc(all, func(f field) bool { return f.Text == "" })
+}
+
+func clip(text string) string {
+	if short := words.Clip(text, maxText); len(short) != len(text) {
+		return short + "\n[Cut here. The report's JSON has all of it.]"
+	}
+	return text
+}
+
+func newTrial(t report.Trial) trial {
+	shown := trial{Number: t.Number, Mark: markOf(t.Status, t.Better), Grounds: grounds(t), Answers: answers(t)}
+	if t.Status == report.Failed {
+		shown.Failure = strings.TrimSpace(fmt.Sprintf("%s: %s (%s).", t.Stage, cmp.Or(t.Message, "the call failed"), t.Error))
+		if t.Hint != "" {
+			shown.Failure += " Hint: " + t.Hint + "."
+		}
+	}
+	for _, j := range t.Judgments {
+		shown.Judgments = append(shown.Judgments, field{ruling(j), clip(j.Reason)})
+	}
+	return shown
+}
+
+func answers(t report.Trial) (all []answer) {
+	if t.JudgeSkipped == report.IdenticalAnswers && t.Answers[report.Old] == t.Answers[report.New] {
+		return []answer{{"Both answers", clip(t.Answers[report.New]), t.Checks[report.New]}}
+	}
+	if len(t.Answers) == 0 {
+		return nil
+	}
+	return []answer{
+		{"Old answer", clip(t.Answers[report.Old]), t.Checks[report.Old]},
+		{"New answer", clip(t.Answers[report.New]), t.Checks[report.New]},
+	}
+}
+
+// grounds says what settled a trial.
+func grounds(t report.Trial) string {
+	switch {
+	case t.Status != report.Evaluated:
+		return ""
+	case t.JudgeSkipped == report.IdenticalAnswers:
+		return "the answers are the same"
+	case t.JudgeSkipped == report.NoCriteria:
+		return "the checks do not tell the answers apart"
+	case len(t.Judgments) != 2 || t.Better != verdict.Agree(t.Judgments[0].Better, t.Judgments[1].Better):
+		return "decided by the checks"
+	case t.Better == verdict.Unstable:
+		return "the judge changed its mind when the answers were swapped"
+	case t.Better == verdict.Abstain:
+		return "the judge could not tell"
+	default:
+		return "the judge said so in both orders"
+	}
+}
+
+// ruling says what the judge chose, and what the letters in its reason stand for.
+func ruling(j report.Judgment) string {
+	choice := "prefers " + string(j.Better)
+	switch j.Better {
+	case verdict.Tie:
+		choice = "calls it a tie"
+	case verdict.Abstain:
+		choice = "abstains"
+	}
+	if len(j.PresentationOrder) != 2 {
+		return "Judge " + choice
+	}
+	return fmt.Sprintf("Judge %s (a is %s, b is %s)", choice, j.PresentationOrder[0], j.PresentationOrder[1])
+}

@@ -1,0 +1,187 @@
+package page
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+const (
+	contextLines = 2
+	// A diff of more than openLines starts folded, so that the cases stay in reach. It ends at maxLines.
+	openLines = 40
+	maxLines  = 2000
+)
+
+// change is what happened to a target's texts.
+type change struct {
+	// Apart holds the blamed hunks that no unfolded diff shows.
+	Apart []block
+	Diffs []diff
+}
+
+// diff compares loaded texts. It has no line numbers, since imports and front matter
+// make those of a loaded text differ from the file's.
+type diff struct {
+	View           string
+	Removed, Added int
+	Open           bool
+	Blocks         []block
+}
+
+// block is a run of lines: changed ones, unchanged ones, or a Gap that stands for some.
+type block struct {
+	Lines []line
+	Gap   string
+	// Blame is the place in the real file, for a hunk that caused the regression.
+	Blame string
+}
+
+// line has the Tag ins, del or "". Changed is the part that differs from its counterpart.
+type line struct{ Tag, Before, Changed, After string }
+
+func newChange(t report.Target) (ch change) {
+	inView := map[blame.Hunk]bool{}
+	add := func(view string, texts report.Sides[string]) {
+		d, marked := newDiff(texts, t.Blame)
+		if len(d.Blocks) == 0 {
+			return
+		}
+		d.View, d.Open = view, len(ch.Diffs) == 0 && length(d.Blocks) <= openLines
+		for _, h := range marked {
+			inView[h] = inView[h] || d.Open
+		}
+		ch.Diffs = append(ch.Diffs, d)
+	}
+	if c := t.Comparison; c != nil {
+		add("", c.Instructions)
+		for _, name := range slices.Sorted(maps.Keys(c.Views)) {
+			add(name, c.Views[name].Instructions)
+		}
+	}
+	for _, h := range t.Blame {
+		if !inView[h] {
+			ch.Apart = append(ch.Apart, block{Lines: changed(split(h.Removed), split(h.Added)), Blame: render.Place(h)})
+		}
+	}
+	ch.Apart = bounded(ch.Apart)
+	return ch
+}
+
+// newDiff also returns the blamed hunks that it marked.
+func newDiff(texts report.Sides[string], blamed []blame.Hunk) (d diff, marked []blame.Hunk) {
+	old := tidy(texts.Old)
+	edits := udiff.Lines(old, tidy(texts.New))
+	places := map[int]string{}
+	for _, h := range blamed {
+		same := func(e udiff.Edit) bool { return old[e.Start:e.End] == h.Removed && e.New == h.Added }
+		// Of two edits with the same text, the report does not say which one it was.
+		if i := slices.IndexFunc(edits, same); i >= 0 && !slices.ContainsFunc(edits[i+1:], same) {
+			places[i], marked = render.Place(h), append(marked, h)
+		}
+	}
+	offset := 0
+	for i, e := range edits {
+		removed, added := split(old[e.Start:e.End]), split(e.New)
+		d.Removed, d.Added = d.Removed+len(removed), d.Added+len(added)
+		d.Blocks = append(d.Blocks, unchanged(split(old[offset:e.Start]), min(i, 1)*contextLines, contextLines)...)
+		d.Blocks = append(d.Blocks, block{Lines: changed(removed, added), Blame: places[i]})
+		offset = e.End
+	}
+	if len(edits) > 0 {
+		d.Blocks = bounded(append(d.Blocks, unchanged(split(old[offset:]), contextLines, 0)...))
+	}
+	return d, marked
+}
+
+// tidy ends every line in the same way, so that only what a model would notice differs.
+func tidy(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n"
+}
+
+func split(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+func tagged(tag string, texts []string) []line {
+	lines := make([]line, len(texts))
+	for i, text := range texts {
+		lines[i] = line{Tag: tag, Before: text}
+	}
+	return lines
+}
+
+// unchanged keeps some lines at each end of a run, with a gap for those between.
+func unchanged(texts []string, head, tail int) []block {
+	left := len(texts) - head - tail
+	if left < 2 {
+		return []block{{Lines: tagged("", texts)}}
+	}
+	return []block{{Lines: tagged("", texts[:head])}, {Gap: words.Count(left, "unchanged line")}, {Lines: tagged("", texts[head+left:])}}
+}
+
+func changed(removed, added []string) []line {
+	old, new := tagged("del", removed), tagged("ins", added)
+	if len(old) == len(new) {
+		for i := range old {
+			emphasize(&old[i], &new[i])
+		}
+	}
+	return append(old, new...)
+}
+
+// emphasize marks the words between the common start and end of two lines. A line of
+// instructions is often a whole paragraph, in which one new word is hard to find.
+func emphasize(old, new *line) {
+	a, b := strings.SplitAfter(old.Before, " "), strings.SplitAfter(new.Before, " ")
+	shorter, start, end := min(len(a), len(b)), 0, 0
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	// A shared bullet does not make two lines versions of each other.
+	if start+end < 2 {
+		return
+	}
+	cut := func(l *line, parts []string) {
+		stop := len(parts) - end
+		l.Before, l.Changed, l.After = strings.Join(parts[:start], ""), strings.Join(parts[start:stop], ""), strings.Join(parts[stop:], "")
+	}
+	cut(old, a)
+	cut(new, b)
+}
+
+func length(blocks []block) (lines int) {
+	for _, b := range blocks {
+		lines += len(b.Lines)
+	}
+	return lines
+}
+
+// bounded cuts blocks off after maxLines.
+func bounded(blocks []block) []block {
+	room, over := maxLines, length(blocks)-maxLines
+	for i, b := range blocks {
+		if len(b.Lines) > room {
+			blocks[i].Lines = b.Lines[:room]
+			return append(blocks[:i+1], block{Gap: words.Count(over, "more line") + ", in the report's JSON"})
+		}
+		room -= len(b.Lines)
+	}
+	return blocks
+}
