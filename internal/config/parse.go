@@ -118,7 +118,7 @@ func policy(f document.Field) (string, *document.Error) {
 func alpha(f document.Field) (float64, *document.Error) {
 	text, fault := word(f)
 	value, err := strconv.ParseFloat(text, 64)
-	if inRange := value > 0 && value < 1; fault == nil && (err != nil || !inRange) {
+	if inRange := value >= 1e-9 && value < 1; fault == nil && (err != nil || !inRange) {
 		fault = invalid(f.Line, "write 0.05 for a 5% chance of blocking a harmless edit", "alpha is %.40q, not a number between 0 and 1", text)
 	}
 	return value, fault

@@ -47,6 +47,7 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{ParseYAML, "a: &a [*a]", "alias *a expands past the limit"},
 		{ParseYAML, "a: &a {<<: *a}", "alias *a expands past the limit"},
 		{ParseYAML, strings.Repeat("[", 1<<20), "limit of 64 levels"},
+		{ParseYAML, "[" + strings.Repeat("0,", 2_000_000) + "0]", "limit of 500000 values"},
 		{ParseCSV, "a,b\n1,2\n\"3,4\n", "f:3: invalid CSV"},
 		{ParseCSV, "a,b\n1,2,3\n", "f:2: invalid CSV: 3 cells, but the header has 2"},
 	} {

@@ -21,6 +21,10 @@ var innerQuestionMarks = regexp.MustCompile(`[^\s\[{,:?-] *\?+`)
 
 // ParseYAML reads one YAML document, or several as a list. A text with no value gives nil.
 func ParseYAML(name, text string) (*Node, error) {
+	// The library builds its whole tree before anything can be counted, at some 250 bytes a value.
+	if strings.Count(text, ",")+strings.Count(text, "\n") > MaxValues {
+		return nil, tooMany(name, 1)
+	}
 	text = innerQuestionMarks.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "?", questionMark) })
 	documents, err := decodeYAML(text)
 	if err != nil {
