@@ -40,6 +40,9 @@ type call struct {
 	tokens *adapters.Usage
 	// placed is told when the call has its place in the pool.
 	placed func()
+	// keep, if set, is given the reply while the call still holds that place. A crash
+	// thus loses no more replies than there were calls in flight.
+	keep func(reply)
 }
 
 type result struct {
@@ -102,17 +105,19 @@ func (r *Runner) do(c call) result {
 		return r.persist(c)
 	}
 	key := cache.NewKey(append([]string{c.model.Identity}, c.identity...)...)
+	c.keep = func(rep reply) {
+		if data, err := json.Marshal(rep); err == nil {
+			r.cache.Put(key, data)
+		}
+	}
 	paid := false
 	shared, _, _ := r.flight.Do(string(key[:]), func() (any, error) {
 		var res result
 		if data, ok := r.cache.Get(key); ok && json.Unmarshal(data, &res.reply) == nil {
 			return res, nil
 		}
-		paid, res = true, r.persist(c)
-		if data, err := json.Marshal(res.reply); res.err == nil && err == nil {
-			r.cache.Put(key, data)
-		}
-		return res, nil
+		paid = true
+		return r.persist(c), nil
 	})
 	res := shared.(result)
 	if !paid && res.err == nil {

@@ -79,6 +79,9 @@ func (r *Runner) attempt(c call) (reply, *adapters.Error) {
 	defer cancel()
 	rep, err := c.send(ctx)
 	if err == nil {
+		if c.keep != nil {
+			c.keep(rep)
+		}
 		r.pool.served()
 		r.account(c, rep.usage(), nil)
 		return rep, nil
