@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -13,6 +14,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
+
+const maxRepeats = 1000
 
 var (
 	keys       = []string{"model", "judge-model", "policy", "alpha", "repeats", "min-wins", "max-calls", "fail-on", "exclude", "targets"}
@@ -81,11 +84,11 @@ func (c *Config) set(f document.Field) (fault *document.Error) {
 	case "alpha":
 		c.Alpha, fault = alpha(f)
 	case "repeats":
-		c.Repeats, fault = count(f)
+		c.Repeats, fault = count(f, maxRepeats)
 	case "min-wins":
-		c.MinWins, fault = count(f)
+		c.MinWins, fault = count(f, math.MaxInt32)
 	case "max-calls":
-		c.MaxCalls, fault = count(f)
+		c.MaxCalls, fault = count(f, math.MaxInt32)
 	case "fail-on":
 		c.FailOn, fault = failOn(f)
 	case "exclude":
@@ -124,11 +127,11 @@ func alpha(f document.Field) (float64, *document.Error) {
 	return value, fault
 }
 
-func count(f document.Field) (int, *document.Error) {
+func count(f document.Field, limit int) (int, *document.Error) {
 	text, fault := word(f)
 	value, err := strconv.Atoi(text)
-	if fault == nil && (err != nil || value < 1) {
-		fault = invalid(f.Line, "write digits only, or remove the key to get the default", "%s is %.40q, not a whole number from 1 up", f.Key, text)
+	if fault == nil && (err != nil || value < 1 || value > limit) {
+		fault = invalid(f.Line, "write digits only, or remove the key to get the default", "%s is %.40q, not a whole number from 1 to %d", f.Key, text, limit)
 	}
 	return value, fault
 }
