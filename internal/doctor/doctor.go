@@ -13,6 +13,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/finding"
 	"github.com/ruletrial/ruletrial/internal/gitrev"
 	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
@@ -77,7 +78,7 @@ func (e Exam) Run(ctx context.Context) Result {
 			}
 			r.add("configuration", OK, message, "")
 			e.Options.UseModelsOf(cfg)
-			instructions(&r, tree, cfg)
+			targets(&r, tree, cfg)
 		}
 		workflow(&r, tree)
 	}
@@ -100,7 +101,7 @@ func (e Exam) git(ctx context.Context, r *Result) *revision.Tree {
 	return tree
 }
 
-func instructions(r *Result, tree *revision.Tree, cfg config.Config) {
+func targets(r *Result, tree *revision.Tree, cfg config.Config) {
 	survey, err := plan.Survey(tree, cfg)
 	if r.failed("suites", err) {
 		return
@@ -109,6 +110,8 @@ func instructions(r *Result, tree *revision.Tree, cfg config.Config) {
 		switch message := render.Where(f) + ": " + f.Message; {
 		case f.Code == plan.InvalidSuite:
 			r.add("suites", Error, message, "correct the file; ruletrial cases "+f.Path+" shows how it is read")
+		case f.Code == plan.MissingSuite || f.Code == instructions.UnreadableFile:
+			r.add("instructions", Error, message, "edit "+f.Path)
 		case f.Level == finding.Warning:
 			r.add("instructions", Warning, message, "edit "+f.Path)
 		}

@@ -46,11 +46,12 @@ func reachable(tree *revision.Tree, name string) bool {
 	return err == nil
 }
 
-// Survey lists every target of one revision with its cases; only the new side of each
-// text is set. A broken suite is a finding, so an error is a failure to fetch a file.
-func Survey(tree *revision.Tree, cfg config.Config) (Plan, error) {
+// Survey lists the targets of one revision with their cases: all, or those at some paths.
+// Only the new side of each text is set. A broken suite is a finding, so an error is a
+// failure to fetch a file.
+func Survey(tree *revision.Tree, cfg config.Config, paths ...string) (Plan, error) {
 	nothing := revision.New(context.Background(), "", nil, nil)
-	result, err := (&planner{opts: Options{CasesFrom: FromHead}, survey: true}).plan(nothing, tree, cfg)
+	result, err := (&planner{opts: Options{CasesFrom: FromHead, Paths: paths}, survey: true}).plan(nothing, tree, cfg)
 	result.Skipped = nil
 	for i := range result.Targets {
 		t := &result.Targets[i]

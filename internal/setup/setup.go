@@ -19,7 +19,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/gitrev"
 	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/revision"
 )
 
 // DefaultAction stands for the Action until the user says who hosts it.
@@ -101,10 +100,8 @@ func Survey(ctx context.Context, repo *gitrev.Repo, paths ...string) (cfg config
 	if err == nil {
 		cfg, _, err = plan.Settings(tree, tree, plan.FromHead)
 	}
-	if err == nil && len(paths) > 0 {
-		survey, err = plan.Build(revision.New(ctx, "", nil, nil), tree, cfg, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
-	} else if err == nil {
-		survey, err = plan.Survey(tree, cfg)
+	if err == nil {
+		survey, err = plan.Survey(tree, cfg, paths...)
 	}
 	return cfg, survey, err
 }
