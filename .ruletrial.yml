@@ -1,0 +1,3 @@
+# The example repository is the demo's material, and no agent here works under it.
+exclude:
+  - examples/**
