@@ -92,7 +92,9 @@ func keyboard(b *tab) {
 	b.open(regression())
 	b.do(chromedp.KeyEvent(kb.Tab + kb.ArrowRight))
 	b.wantVisible(".name b", "deploy")
-	b.do(chromedp.KeyEvent(kb.Escape + "/greeting"))
+	b.do(chromedp.KeyEvent("/"))
+	b.wantTrue(`document.activeElement.id === "search"`)
+	b.do(chromedp.KeyEvent(kb.Escape + "greeting"))
 	b.wantVisible(".name b", "greeting")
 	b.wantVisible(".answer h5")
 	// From the search box, past the button and the target.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -13,12 +12,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/words"
 )
 
-const (
-	// openCases is how many of a target's worst cases start unfolded.
-	openCases = 2
-	// maxText is the most characters shown of one text. A reply may have millions.
-	maxText = 20_000
-)
+// maxText is the most characters shown of one text. A reply may have millions.
+const maxText = 20_000
 
 // mark is an outcome as the change's author sees it. It is a word and a class of the style sheet.
 type mark string
@@ -91,13 +86,13 @@ func rows(t report.Target) (all []row) {
 	c := t.Comparison
 	if c == nil {
 		for _, spec := range t.Drafted {
-			all = append(all, row{ID: spec.ID, Record: render.Record(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)})
+			all = append(all, untried(spec))
 		}
 		return all
 	}
 	for n, i := range render.ByConcern(c) {
 		r := newRow(c.Cases[i], c.Suite[i], c.Config.Repeats)
-		r.Open = r.Alarming && n < openCases
+		r.Open = r.Alarming && n == 0
 		if len(t.Drafted) > 0 {
 			r.Tags = append(r.Tags, "drafted")
 		}
@@ -106,6 +101,15 @@ func rows(t report.Target) (all []row) {
 	// Among cases of no concern, a win says more than a tie.
 	slices.SortStableFunc(all, func(a, b row) int { return a.rank() - b.rank() })
 	return all
+}
+
+// untried is a drafted case with no trial to show its checks.
+func untried(spec suite.Case) row {
+	r := row{ID: spec.ID, Record: render.Record(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)}
+	for _, check := range spec.Checks.Run("") {
+		r.Fields = append(r.Fields, field{"Check", fmt.Sprintf("%s: %s", check.Kind, check.Value)})
+	}
+	return r
 }
 
 func (r row) rank() int {
@@ -169,7 +173,7 @@ func clip(text string) string {
 func newTrial(t report.Trial) trial {
 	shown := trial{Number: t.Number, Mark: markOf(t.Status, t.Better), Grounds: grounds(t), Answers: answers(t)}
 	if t.Status == report.Failed {
-		shown.Failure = strings.TrimSpace(fmt.Sprintf("%s: %s (%s).", t.Stage, cmp.Or(t.Message, "the call failed"), t.Error))
+		shown.Failure = fmt.Sprintf("%s: %s (%s).", t.Stage, cmp.Or(t.Message, "the call failed"), t.Error)
 		if t.Hint != "" {
 			shown.Failure += " Hint: " + t.Hint + "."
 		}

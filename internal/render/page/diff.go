@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	contextLines = 2
+	contextLines = 1
 	// A diff of more than openLines starts folded, so that the cases stay in reach. It ends at maxLines.
 	openLines = 40
 	maxLines  = 2000
@@ -127,7 +127,7 @@ func tagged(tag string, texts []string) []line {
 // unchanged keeps some lines at each end of a run, with a gap for those between.
 func unchanged(texts []string, head, tail int) []block {
 	left := len(texts) - head - tail
-	if left < 2 {
+	if left < 3 {
 		return []block{{Lines: tagged("", texts)}}
 	}
 	return []block{{Lines: tagged("", texts[:head])}, {Gap: words.Count(left, "unchanged line")}, {Lines: tagged("", texts[head+left:])}}
@@ -159,8 +159,9 @@ func emphasize(old, new *line) {
 		return
 	}
 	cut := func(l *line, parts []string) {
-		stop := len(parts) - end
-		l.Before, l.Changed, l.After = strings.Join(parts[:start], ""), strings.Join(parts[start:stop], ""), strings.Join(parts[stop:], "")
+		whole := l.Before
+		l.Before, l.Changed = strings.Join(parts[:start], ""), strings.TrimSuffix(strings.Join(parts[start:len(parts)-end], ""), " ")
+		l.After = whole[len(l.Before)+len(l.Changed):]
 	}
 	cut(old, a)
 	cut(new, b)

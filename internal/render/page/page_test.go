@@ -62,7 +62,7 @@ func mixed() *report.Gate {
 
 func TestVerdictThenBlameThenWorstCase(t *testing.T) {
 	shows(t, regression(), "<h1>Regression</h1>", "The gate fails.", "The new text is worse: deploy lost",
-		"4 unchanged lines", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never </mark>say", "<ins>- <mark>Always </mark>say", "</div>", "Skip greetings.",
+		"5 unchanged lines", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never</mark> say", "<ins>- <mark>Always</mark> say", "</div>", "Skip greetings.",
 		"alarming\" open>", "deploy", "Old answer", "New answer", "Job 1 finished.",
 		"Judge prefers old (a is old, b is new)", "With old first", "Judge prefers old (a is new, b is old)", "With new first",
 		"other trials", "decided by the checks", "fails <code", "greeting", "!apart")
@@ -84,7 +84,8 @@ func TestReportsWithoutEvidence(t *testing.T) {
 
 	untried := rt.Target("AGENTS.md")
 	untried.Drafted = regression().Targets[0].Comparison.Suite
-	shows(t, rt.Gate(untried), "greeting</b>", "was not run", "How did greeting go?")
+	untried.Drafted[0].Checks.Contains = []string{"hello"}
+	shows(t, rt.Gate(untried), "greeting</b>", "was not run", "How did greeting go?", "contains: hello")
 
 	stopped := rt.Compare(verdict.Strict, rt.Many(2)...)
 	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted, nil, []report.Trial{{Number: 1, Status: report.Running}}
