@@ -107,7 +107,7 @@ func TestBadInputReplacesAnEarlierPass(t *testing.T) {
 		}
 	}
 
-	w.commit(p, "topic", gittest.Files{casesPath: "[\n{\"id\": \"a\", \"input\": \"b\", \"critera\": \"c\"}]"})
+	w.commit(p, "topic", gittest.Files{casesPath: "[\n{\"id\": \"a\", \"input\": \"b\", \"criteria\": \"c\", \"standard\": 1}]"})
 	w.run(w.pullEvent(p, "synchronize")).want(verdict.Incomplete, 1).wantNoCalls()
-	wantText(t, w.comment(p), casesPath+":2", "critera")
+	wantText(t, w.comment(p), casesPath+":2", "standard")
 }

@@ -41,9 +41,8 @@ func TestArtifactInputs(t *testing.T) {
 	p := w.propose(gittest.Files{"AGENTS.md": reworded})
 	w.run(w.pullEvent(p, "opened"), vars{"artifact": "false"}).want(verdict.NoRegressionFound, 0)
 
-	workspace := t.TempDir()
-	os.Mkdir(filepath.Join(workspace, "out"), 0o755)
-	os.WriteFile(filepath.Join(workspace, "out", ".env"), []byte("not ours"), 0o600)
+	workspace := w.repo.Dir
+	w.repo.Write(gittest.Files{"out/.env": "not ours"})
 	got := w.run(w.pullEvent(p, "opened"), vars{
 		"artifact-name": "evidence", "retention-days": "400", "report-dir": "out", "GITHUB_RETENTION_DAYS": "10", "GITHUB_WORKSPACE": workspace,
 	}).want(verdict.NoRegressionFound, 0)

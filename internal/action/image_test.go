@@ -103,7 +103,7 @@ func TestImageRunsTheAction(t *testing.T) {
 		return w.observe(env, func(log *strings.Builder) int {
 			cmd := b.command(slices.Concat(args, []string{container, "--"}, image.OCIv1.Config.Entrypoint, readManifest(t).Runs.Args)...)
 			cmd.Stdout, cmd.Stderr = log, log
-			cmd.Run()
+			_ = cmd.Run() // The exit code says how it went.
 			return cmd.ProcessState.ExitCode()
 		})
 	}

@@ -50,10 +50,10 @@ func wantSame(t *testing.T, where string, got, want []string) {
 func TestManifestCodeAndManualAgree(t *testing.T) {
 	m := readManifest(t)
 	var read, written []string
-	readInputs(func(name string) string {
+	must(readInputs(func(name string) string {
 		read = append(read, name)
 		return ""
-	})
+	}))
 	for _, output := range (outputs{}).byName() {
 		written = append(written, output[0])
 	}

@@ -90,7 +90,7 @@ func unzip(data []byte) fs.FS { return must(zip.NewReader(bytes.NewReader(data),
 
 func allText(dir fs.FS) string {
 	var text strings.Builder
-	fs.WalkDir(dir, ".", func(name string, _ fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(dir, ".", func(name string, _ fs.DirEntry, _ error) error {
 		data, _ := fs.ReadFile(dir, name)
 		text.Write(data)
 		return nil

@@ -46,7 +46,7 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 		s.log.say(finding.Warning, label.note)
 	}
 	var summary strings.Builder
-	render.Terminal(&summary, rep, false)
+	_ = render.Terminal(&summary, rep, false) // A Builder cannot fail.
 	s.log.logf("%s", &summary)
 
 	out := outputs{verdict: rep.Verdict, passed: rep.Passed, reportDir: s.in.reportDir}

@@ -24,7 +24,7 @@ func TestUnpackTakesOnlyPlainFilesWithinTheLimit(t *testing.T) {
 		w, header := zip.NewWriter(&archive), &zip.FileHeader{Name: tc.path}
 		header.SetMode(tc.mode)
 		member, _ := w.CreateHeader(header)
-		member.Write([]byte("data"))
+		_, _ = member.Write([]byte("data"))
 		w.Close()
 
 		parent := t.TempDir()

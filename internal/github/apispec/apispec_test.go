@@ -21,7 +21,7 @@ func TestCheckCatchesDepartures(t *testing.T) {
 		rec := httptest.NewRecorder()
 		rec.Header().Set("Content-Type", "application/json")
 		rec.WriteHeader(http.StatusOK)
-		rec.WriteString(tc.response)
+		rec.Body.WriteString(tc.response)
 
 		err := check(req, rec.Result())
 		if (err == nil) != (tc.want == "") || err != nil && !strings.Contains(err.Error(), tc.want) {

@@ -48,8 +48,7 @@ func (s *Server) blobs(ids ...string) map[string][]byte {
 			continue
 		}
 		content := make([]byte, size+1)
-		io.ReadFull(r, content)
-		if kind == "blob" {
+		if _, err := io.ReadFull(r, content); err == nil && kind == "blob" {
 			found[id] = content[:size]
 		}
 	}
@@ -120,7 +119,7 @@ func (s *Server) compare(r *http.Request) reply {
 	}
 	var behind, ahead int
 	counts, _ := s.git("", "rev-list", "--left-right", "--count", base+"..."+head)
-	fmt.Sscan(counts, &behind, &ahead)
+	_, _ = fmt.Sscan(counts, &behind, &ahead)
 	status := [2][2]string{{"identical", "ahead"}, {"behind", "diverged"}}[min(behind, 1)][min(ahead, 1)]
 	return ok(s.withURLs("url html_url permalink_url diff_url patch_url", object{
 		"base_commit": s.commitJSON(base), "merge_base_commit": s.commitJSON(strings.TrimSpace(ancestor)),

@@ -202,7 +202,7 @@ func (r reply) write(w http.ResponseWriter) {
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	}
 	w.WriteHeader(r.status)
-	w.Write(data)
+	_, _ = w.Write(data)
 }
 
 func ok(body any) reply { return reply{status: http.StatusOK, body: body} }
