@@ -27,7 +27,7 @@ func (a *app) adapter() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeout(cmd.Context(), o.CompareSettings().Timeout)
+			ctx, cancel := context.WithTimeout(cmd.Context(), o.Timeout())
 			defer cancel()
 			return backend.Serve(ctx, model, a.stdin, a.stdout)
 		},

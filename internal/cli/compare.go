@@ -73,7 +73,7 @@ func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	}
 	defer a.closeCache(store)
 
-	settings := o.CompareSettings()
+	settings := o.CompareSettings(in.Cases)
 	budget := settings.Budget(in.Cases)
 	in.Rule = settings.Rule(budget, 1)
 	runner := trial.NewRunner(ctx, settings.Settings, models, store)

@@ -21,6 +21,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/setup"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/trial"
+	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
 
@@ -68,16 +69,13 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 		return err
 	}
 	o.UseModelsOf(config.Config{Model: cfg.Model})
-	settings, err := o.Settings(config.Config{})
-	if err != nil {
-		return err
-	}
 	models, err := o.Open(ctx, a.env)
 	if err != nil {
 		return err
 	}
 	a.announce(models.Names())
-	runner := trial.NewRunner(ctx, settings.Settings.Settings, models, nil)
+	// Under confirm, a reply that holds no usable case is asked for again.
+	runner := trial.NewRunner(ctx, trial.Settings{Policy: verdict.Confirm, Timeout: o.Timeout()}, models, nil)
 	for _, t := range targets {
 		cases, err := draft.Write(runner, draft.Request{Old: t.Text.Old.Content, New: t.Text.New.Content, Skill: t.Skill, Count: o.count})
 		if err != nil {

@@ -158,7 +158,7 @@ func (e Exam) model(ctx context.Context, r *Result) {
 	if !e.Live {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, e.Options.CompareSettings().Timeout)
+	ctx, cancel := context.WithTimeout(ctx, e.Options.Timeout())
 	defer cancel()
 	_, err = models.Generator.Generate(ctx, adapters.GenerateRequest{Instruction: "Answer in one word.", Input: "Are you there?"})
 	if !r.failed("live call", err) {

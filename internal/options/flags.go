@@ -32,7 +32,7 @@ func (o *Options) BindCompare(flags *pflag.FlagSet) {
 	parsed(flags, &o.run.MinWins, "min-wins", upTo(math.MaxInt32), "fewest cases that an improvement rests on, `N` (default 5)")
 	flags.Int64Var(&o.run.Seed, "seed", 0, "seed `N` of the order in which sides answer and are judged; not of the model's sampling")
 	parsed(flags, &o.run.Concurrency, "concurrency", upTo(1024), "most calls in flight, `N` (default 16 for an API, 4 for a program)")
-	parsed(flags, &o.run.MaxCalls, "max-calls", upTo(math.MaxInt32), "hard limit of `N` paid calls (default 2000; none for compare under strict)")
+	parsed(flags, &o.run.MaxCalls, "max-calls", upTo(math.MaxInt32), "hard limit of `N` paid calls (default 2000; compare takes any suite)")
 	flags.StringVar(&o.CacheDir, "cache-dir", "", "keep replies in this `directory`, those of commands too")
 	flags.BoolVar(&o.NoCache, "no-cache", false, "neither read nor write the cache")
 }

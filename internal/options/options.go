@@ -61,18 +61,22 @@ func (o *Options) Settings(cfg config.Config) (s gate.Settings, err error) {
 }
 
 // CompareSettings returns the settings of `compare`, whose defaults are those of
-// volna-skillcheck: the strict policy, no limit on calls, and one call at a time to a
-// command. The confirm policy decides on reruns itself, so it always has a limit.
-func (o *Options) CompareSettings() compare.Settings {
+// volna-skillcheck: the strict policy, one call at a time to a command, and no suite
+// too large. The confirm policy decides on reruns itself, so it gets a limit with room.
+func (o *Options) CompareSettings(cases []compare.Case) compare.Settings {
 	defaults := trial.Settings{Policy: verdict.Strict}
-	if o.run.Policy == verdict.Confirm {
-		defaults.MaxCalls = defaultMaxCalls
-	}
 	if o.Generator.Adapter != "" || o.Judge.Adapter != "" {
 		defaults.Concurrency = 1
 	}
-	return o.over(compare.Settings{Settings: defaults})
+	s := o.over(compare.Settings{Settings: defaults})
+	if s.Policy == verdict.Confirm && s.MaxCalls == 0 {
+		s.MaxCalls = max(defaultMaxCalls, 4*s.Budget(cases).FirstRound)
+	}
+	return s
 }
+
+// Timeout returns the limit on one call.
+func (o *Options) Timeout() time.Duration { return cmp.Or(o.run.Timeout, defaultTimeout) }
 
 // over lays the flags over other settings, and those over the common defaults.
 func (o *Options) over(under compare.Settings) compare.Settings {
@@ -80,7 +84,7 @@ func (o *Options) over(under compare.Settings) compare.Settings {
 	s.Policy = cmp.Or(s.Policy, under.Policy)
 	s.MaxCalls = cmp.Or(s.MaxCalls, under.MaxCalls)
 	s.Concurrency = cmp.Or(s.Concurrency, under.Concurrency)
-	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
+	s.Timeout = o.Timeout()
 	s.Repeats = cmp.Or(s.Repeats, under.Repeats, 1)
 	s.MinWins = cmp.Or(s.MinWins, under.MinWins, defaultMinWins)
 	s.Alpha = cmp.Or(s.Alpha, under.Alpha, defaultAlpha)

@@ -184,21 +184,9 @@ func (lib *library) load(p place, opts suite.Options) loaded {
 	key := readKey{p.path, opts.SkillDir, opts.InputVar, strings.Join(opts.UnderTest, "\x00")}
 	l, ok := lib.read[key]
 	if !ok {
-		if p.home == asStep {
-			lib.touch(path.Join(p.path, "fixtures"))
-		}
 		l.Suite, l.err = suite.Load(lib.tree, p.path, opts)
 		lib.read[key] = l
 	}
 	l.place = p
 	return l
-}
-
-// touch asks for a step's files together. Its reader would stop at the first that a batch has yet to fetch.
-func (lib *library) touch(dir string) {
-	for _, e := range lib.tree.Under(dir) {
-		if strings.HasSuffix(e.Path, ".md") || strings.HasSuffix(e.Path, ".json") {
-			_, _ = lib.tree.Text(e.Path) // the reader reports what is wrong with it
-		}
-	}
 }

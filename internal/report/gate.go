@@ -171,7 +171,7 @@ func (t Target) hasFailedCalls() bool {
 	if t.Verdict != verdict.Incomplete || t.OverBudget {
 		return false
 	}
-	return t.Comparison.Status != Completed ||
+	return t.Comparison == nil || t.Comparison.Status != Completed ||
 		slices.ContainsFunc(t.Comparison.Errors(), func(trial Trial) bool { return trial.Error != BudgetExhausted })
 }
 
