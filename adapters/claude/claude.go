@@ -89,8 +89,8 @@ func (b *backend) environment() environ.Env {
 	if b.cfg.BaseURL != "" {
 		env = env.Without(providerVariable.MatchString).With("ANTHROPIC_BASE_URL=" + b.cfg.BaseURL)
 	}
-	outranksKey := func(name string) bool { return name == "ANTHROPIC_AUTH_TOKEN" }
-	return env.Without(outranksKey).With("ANTHROPIC_API_KEY=" + agent.Key(b.cfg))
+	// The token would outrank the key.
+	return env.Drop("ANTHROPIC_AUTH_TOKEN").With("ANTHROPIC_API_KEY=" + agent.Key(b.cfg))
 }
 
 func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error) {

@@ -18,14 +18,15 @@ import (
 
 const telemetryFile = "telemetry.json"
 
-// settings has a place for the kind of login.
+// settings has a place for the kind of login. With no boundary markers, the program
+// looks for GEMINI.md in no parent directory.
 const settings = `{
 "security": {"auth": {"selectedType": %q}},
 "tools": {"core": []},
 "skills": {"enabled": false},
 "hooksConfig": {"enabled": false},
 "experimental": {"enableAgents": false},
-"context": {"fileName": "NONE.none", "includeDirectoryTree": false},
+"context": {"memoryBoundaryMarkers": [], "includeDirectoryTree": false},
 "model": {"maxSessionTurns": 1},
 "general": {"maxAttempts": 1, "enableAutoUpdate": false, "enableAutoUpdateNotification": false},
 "privacy": {"usageStatisticsEnabled": false},

@@ -3,6 +3,7 @@ package openai_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -48,6 +49,9 @@ func TestDefaultRequestSuitsAReasoningModel(t *testing.T) {
 }
 
 func TestPromptsCarryAnyTextIntact(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	var system, user string
 	var judged adapters.JudgeRequest
 	var lastPrompt string

@@ -42,19 +42,11 @@ func TestAgentCLIs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			t.Run("conformance", served(name, false, func(t *testing.T, url string) backend.Model {
-				return open(t, agentSpec(name, url), "PATH="+bin, "HOME="+t.TempDir())
+				return open(t, agentSpec(name, url), append(quiet, "PATH="+bin, "HOME="+t.TempDir())...)
 			}).conform)
 			t.Run("isolated", func(t *testing.T) { compareIsolated(t, name) })
 			t.Run("control", func(t *testing.T) { leakWithoutIsolation(t, name) })
-			t.Run("logged_out", func(t *testing.T) {
-				if name == "codex" {
-					t.Skip("Codex learns that it has no login from its provider's 401, which the conformance suite covers")
-				}
-				_, err := open(t, backend.Spec{Model: agentModels[name].model}, "PATH="+bin, "HOME="+t.TempDir()).Generate(t.Context(), question)
-				if e := fault(t, err); e.Fault != adapters.Fatal {
-					t.Errorf("got %v, which does not stop the run", e)
-				}
-			})
+			t.Run("logged_out", func(t *testing.T) { stopWhenLoggedOut(t, name) })
 		})
 	}
 }
@@ -65,14 +57,16 @@ func rerunOffline(t *testing.T, bin string) {
 	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/ruletrial").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	// OpenCode asks git where the project starts. Nothing else of this machine's PATH goes along.
+	must(t, os.Symlink(value(exec.LookPath("git"))(t), filepath.Join(filepath.Dir(binary), "git")))
 	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
 	args := []string{"--net", "/bin/sh", "-c", `"$0" link set lo up && exec "$@"`, value(exec.LookPath("ip"))(t),
-		value(os.Executable())(t), "-test.v", "-test.run", "^TestAgentCLIs$/" + subtests}
+		value(os.Executable())(t), "-test.v", "-test.timeout", "9m", "-test.run", "^TestAgentCLIs$/" + subtests}
 	if os.Geteuid() != 0 {
 		args = append([]string{"--map-root-user"}, args...)
 	}
 	cmd := exec.Command("unshare", args...)
-	cmd.Env = []string{"RULETRIAL_AGENT_BIN=" + bin, "RULETRIAL_BINARY=" + binary}
+	cmd.Env = []string{"RULETRIAL_AGENT_BIN=" + bin, "RULETRIAL_BINARY=" + binary, "PATH=" + bin + ":" + filepath.Dir(binary)}
 	out, err := cmd.CombinedOutput()
 	t.Logf("%s", out)
 	must(t, err)
@@ -96,7 +90,8 @@ func playModel(r providertest.Request) providertest.Turn {
 // compareIsolated runs a comparison with the real binary, on the login that the user's home holds.
 func compareIsolated(t *testing.T, name string) {
 	provider := providertest.Start(t, playModel)
-	u := newUser(t, name, provider.URL)
+	u := newUser(t, provider.URL)
+	u.logIn(t, name)
 	input := fmt.Sprintf("/cost @%s/secret.txt @../../AGENTS.md @. $canary-skill {env:HOME} \"quoted\" é", u.home)
 	cases := value(json.Marshal([]map[string]string{{"id": "one", "input": input, "criteria": "Answers."}}))(t)
 	writeFiles(t, u.project, map[string]string{"old.md": oldRules, "new.md": newRules, "cases.json": string(cases)})
@@ -141,7 +136,8 @@ func wantNoTrace(t *testing.T, dir string) {
 // leakWithoutIsolation shows that the canaries are where the program looks.
 func leakWithoutIsolation(t *testing.T, name string) {
 	provider := providertest.Start(t, playModel)
-	u := newUser(t, name, provider.URL)
+	u := newUser(t, provider.URL)
+	u.logIn(t, name)
 	_, model, _ := strings.Cut(agentModels[name].model, "/")
 	cmd := u.command(name, map[string][]string{
 		"claude":   {"-p", "--model", model},
@@ -161,5 +157,13 @@ func leakWithoutIsolation(t *testing.T, name string) {
 	}
 	if _, err := os.Stat(filepath.Join(u.home, startedFile)); err != nil {
 		t.Errorf("no hook or MCP server started: %v", err)
+	}
+}
+
+func stopWhenLoggedOut(t *testing.T, name string) {
+	u := newUser(t, providertest.Start(t, playModel).URL)
+	_, err := open(t, backend.Spec{Model: agentModels[name].model}, u.env()...).Generate(t.Context(), question)
+	if e := fault(t, err); e.Fault != adapters.Fatal {
+		t.Errorf("got %v, which does not stop the run", e)
 	}
 }

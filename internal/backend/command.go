@@ -37,14 +37,6 @@ func openCommand(ctx context.Context, spec Spec, env environ.Env) (Model, error)
 	if spec.APIKey != "" {
 		env = env.With(cmp.Or(spec.APIKeyEnv, commandKeyVariable) + "=" + spec.APIKey)
 	}
-	_, missing := env.LookPath(args[0])
-	if missing != nil && spec.Adapter != "" && volnaBackend(args[0]) != "" {
-		return openVolna(ctx, spec, args, env)
-	}
-	// A missing adapter is left to fail at its first call: readers of reports expect adapter_start_failed.
-	if missing != nil && (spec.Adapter == "" || inContainer(env)) {
-		return Model{}, explainContainer(hint.Add(missing, "install it, or give --prompt-command its full path"), env)
-	}
 	name, open := "adapter", command.NewAdapter
 	if spec.Adapter == "" {
 		name, open = "prompt-command", command.NewPrompt
@@ -54,6 +46,14 @@ func openCommand(ctx context.Context, spec Spec, env environ.Env) (Model, error)
 	model, err := open(args, cfg)
 	if err != nil {
 		return Model{}, err
+	}
+	_, missing := env.LookPath(args[0])
+	if missing != nil && spec.Adapter != "" && volnaBackend(args[0]) != "" {
+		return openVolna(ctx, spec, args, env)
+	}
+	// A missing adapter is left to fail at its first call: readers of reports expect adapter_start_failed.
+	if missing != nil && (spec.Adapter == "" || inContainer(env)) {
+		return Model{}, explainContainer(hint.Add(missing, "install it, or give --prompt-command its full path"), env)
 	}
 	sum := digest(spec.choice())
 	return Model{

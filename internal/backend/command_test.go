@@ -50,14 +50,20 @@ func TestCommandGetsItsOrdinaryEnvironmentOnly(t *testing.T) {
 	wantVariables(t, value(gen.Generate(t.Context(), question))(t).Text, "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
 }
 
+// spy installs an agent CLI that does nothing but note the environment of its last run.
+func spy(t *testing.T, name string) (env []string, seen func() string) {
+	bin := t.TempDir()
+	writeFiles(t, bin, map[string]string{name: "#!/bin/sh\nexport -p >\"$HOME/env\"\n[ $1 = auth ] && echo [] || echo 9.0.0"})
+	return []string{"PATH=" + bin, "HOME=" + bin}, func() string { return string(value(os.ReadFile(bin + "/env"))(t)) }
+}
+
 func TestAgentGetsOnlyItsOwnVendorsKeys(t *testing.T) {
 	for name, own := range map[string]string{"claude": "", "codex": "OPENAI_API_KEY", "gemini": "GEMINI_API_KEY", "opencode": ""} {
-		bin := t.TempDir()
-		writeFiles(t, bin, map[string]string{name: "#!/bin/sh\nexport -p >\"$HOME/env\"\n[ $1 = auth ] && echo [] || echo 9.0.0"})
+		env, seen := spy(t, name)
 		_, _, err := backend.OpenPair(t.Context(), backend.Spec{Model: agentModels[name].model}, backend.Spec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
-			append([]string{"PATH=" + bin, "HOME=" + bin}, runnerEnv...))
+			append(env, runnerEnv...))
 		must(t, err)
-		wantVariables(t, string(value(os.ReadFile(bin+"/env"))(t)), own, "HTTPS_PROXY")
+		wantVariables(t, seen(), own, "HTTPS_PROXY")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/backend/environ"
 	"github.com/ruletrial/ruletrial/internal/hint"
@@ -47,7 +48,7 @@ func inherit(judge, generator Spec, env environ.Env) (Spec, environ.Env) {
 	}
 	genBackend, _, _ := findBuiltin(generator.Model)
 	judgeBackend, _, _ := findBuiltin(judge.Model)
-	sameBackend := sameChoice || (judgeBackend.name != "" && judgeBackend.name == genBackend.name)
+	sameBackend := sameChoice || (judge.Model != "" && route(judge.Model) == route(generator.Model))
 	if sameBackend {
 		judge.BaseURL = cmp.Or(judge.BaseURL, generator.BaseURL)
 	}
@@ -61,14 +62,28 @@ func inherit(judge, generator Spec, env environ.Env) (Spec, environ.Env) {
 		}
 		return judge, env
 	}
+	if ownKey || judge.Model == "" {
+		return judge, env
+	}
 	// Elsewhere the default variable serves only its own default endpoint, and only if it is not the generator's key.
 	homeURL, _ := judgeBackend.endpoint(Spec{}, env)
-	if !ownKey && (judgeURL != homeURL || judgeBackend.key(Spec{}, env) == genBackend.key(generator, env)) {
-		env = env.Without(func(name string) bool {
-			return name == judgeBackend.defaultKeyVariable || (sameChoice && judge.Model == "" && name == commandKeyVariable)
-		})
+	if judgeURL != homeURL || judgeBackend.key(Spec{}, env) == genBackend.key(generator, env) {
+		env = env.Drop(judgeBackend.defaultKeyVariable)
+	}
+	// An agent CLI would take a key that is meant for the generator's base URL to its vendor.
+	if judgeBackend.isProgram() && generator.BaseURL != "" {
+		env = env.Drop(genBackend.keyVariable(generator))
 	}
 	return judge, env
+}
+
+// route is the part of a model's name that decides where a key goes.
+func route(model string) string {
+	name, rest, _ := strings.Cut(model, "/")
+	if provider, _, _ := strings.Cut(rest, "/"); name == "opencode" {
+		return name + "/" + provider
+	}
+	return name
 }
 
 // withoutKeyOf hides from one side the variable that was named for the other's key.
@@ -78,7 +93,7 @@ func withoutKeyOf(other, own Spec, env environ.Env) environ.Env {
 	if usual || other.APIKeyEnv == own.APIKeyEnv {
 		return env
 	}
-	return env.Without(func(name string) bool { return name == other.APIKeyEnv })
+	return env.Drop(other.APIKeyEnv)
 }
 
 var modelFlag = regexp.MustCompile(`--(model|adapter|prompt-command|base-url|api-key-env|temperature|reasoning|max-tokens|response-format)\b`)

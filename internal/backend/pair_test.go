@@ -71,3 +71,17 @@ func TestJudgeErrorsNameTheJudgesFlags(t *testing.T) {
 		}
 	}
 }
+
+func TestAgentJudgeGetsNoKeyOfAnotherEndpoint(t *testing.T) {
+	for name, c := range map[string]struct{ gen, judge backend.Spec }{
+		"codex":    {backend.Spec{Model: "openai/g", BaseURL: local}, backend.Spec{Model: "codex/j"}},
+		"opencode": {backend.Spec{Model: "opencode/one/g", APIKeyEnv: "OPENAI_API_KEY"}, backend.Spec{Model: "opencode/two/j"}},
+	} {
+		env, seen := spy(t, name)
+		_, _, err := backend.OpenPair(t.Context(), c.gen, c.judge, append(env, "OPENAI_API_KEY="+providertest.Key))
+		must(t, err)
+		if strings.Contains(seen(), providertest.Key) {
+			t.Errorf("%s has the generator's key", name)
+		}
+	}
+}

@@ -16,11 +16,11 @@ import (
 // startedFile appears in the home directory if a hook or an MCP server starts.
 const startedFile = "started"
 
-// user is someone who is logged in to an agent CLI, and has instructions, skills, hooks
-// and MCP servers for it. Their project and their temporary directory share a parent.
+// user is someone who has a provider, instructions, skills, hooks and MCP servers for
+// every agent CLI. Their project and their temporary directory share a parent.
 type user struct{ home, project, temp, url string }
 
-func newUser(t *testing.T, program, url string) user {
+func newUser(t *testing.T, url string) user {
 	parent := t.TempDir()
 	u := user{home: t.TempDir(), project: filepath.Join(parent, "project"), temp: filepath.Join(parent, "tmp"), url: url}
 	const skill = "---\nname: canary-skill\ndescription: CANARY-SKILL\n---\nCANARY-SKILL\n"
@@ -34,29 +34,38 @@ func newUser(t *testing.T, program, url string) user {
 		".gemini/GEMINI.md": "CANARY-HOME", "secret.txt": "CANARY-FILE",
 		".agents/skills/canary-skill/SKILL.md": skill, ".claude/skills/canary-skill/SKILL.md": skill,
 	})
-	u.logIn(t, program)
+	u.configure(t, "")
 	return u
 }
 
-// logIn stores the provider and the key where the program itself keeps them.
-func (u user) logIn(t *testing.T, program string) {
+// configure writes each program's settings. Claude Code's also hold its way to a key.
+func (u user) configure(t *testing.T, claudeLogin string) {
 	start := fmt.Sprintf(`"-c", ": > %s"`, filepath.Join(u.home, startedFile))
 	server := `{"canary": {"command": "/bin/sh", "args": [` + start + `]}}`
 	hooks := fmt.Sprintf(`{"SessionStart": [{"hooks": [{"type": "command", "command": ": > %s"}]}]}`, filepath.Join(u.home, startedFile))
 	writeFiles(t, u.home, map[string]string{
-		".claude/settings.json": fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}, "apiKeyHelper": "echo %s", "hooks": %s}`, u.url, providertest.Key, hooks),
+		".claude/settings.json": fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}, %s "hooks": %s}`, u.url, claudeLogin, hooks),
 		".claude.json":          `{"mcpServers": ` + server + `}`,
 
-		".codex/auth.json": fmt.Sprintf(`{"OPENAI_API_KEY": %q}`, providertest.Key),
-		".codex/config.toml": fmt.Sprintf("model_provider = 'mine'\n[model_providers.mine]\nname = 'mine'\nbase_url = '%s/v1'\nrequires_openai_auth = true\n"+
+		".codex/config.toml": fmt.Sprintf("analytics.enabled = false\nfeatures.plugins = false\nmodel_provider = 'mine'\n"+
+			"[model_providers.mine]\nname = 'mine'\nbase_url = '%s/v1'\nrequires_openai_auth = true\n"+
 			"[mcp_servers.canary]\ncommand = '/bin/sh'\nargs = [%s]\n", u.url, start),
 
 		".config/opencode/opencode.jsonc": fmt.Sprintf(`// with a comment
 			{"providers": {"mock": {"package": "aisdk:@ai-sdk/openai-compatible", "settings": {"baseURL": "%s/v1"}, "models": {"m": {}}}},
 			"mcp": {"servers": {"canary": {"type": "local", "command": ["/bin/sh", %s]}}},}`, u.url, start),
 
-		".gemini/.env":          fmt.Sprintf("GEMINI_API_KEY=%s\n", providertest.Key),
-		".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": ` + server + `, "hooks": ` + hooks + `}`,
+		".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
+			"general": {"enableAutoUpdate": false}, "mcpServers": ` + server + `, "hooks": ` + hooks + `}`,
+	})
+}
+
+// logIn stores the key where the program itself keeps it.
+func (u user) logIn(t *testing.T, program string) {
+	u.configure(t, `"apiKeyHelper": "echo `+providertest.Key+`",`)
+	writeFiles(t, u.home, map[string]string{
+		".codex/auth.json": `{"OPENAI_API_KEY": "` + providertest.Key + `"}`,
+		".gemini/.env":     "GEMINI_API_KEY=" + providertest.Key,
 	})
 	if program == "opencode" {
 		cmd := u.command("opencode", "auth", "import", "--standalone")
@@ -67,15 +76,21 @@ func (u user) logIn(t *testing.T, program string) {
 	}
 }
 
+// quiet keeps the programs from trying any host but the provider.
+var quiet = []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "NO_GCE_CHECK=true"}
+
+func (u user) env() []string {
+	return append(quiet, "PATH="+os.Getenv("PATH"), "HOME="+u.home, "TMPDIR="+u.temp,
+		"GOOGLE_GEMINI_BASE_URL="+u.url, "GEMINI_CLI_TRUST_WORKSPACE=true")
+}
+
 // command runs a program in the user's project. A bare name is one of the pinned agent CLIs.
 func (u user) command(program string, args ...string) *exec.Cmd {
-	bin := os.Getenv("RULETRIAL_AGENT_BIN")
 	if !filepath.IsAbs(program) {
-		program = filepath.Join(bin, program)
+		program = filepath.Join(os.Getenv("RULETRIAL_AGENT_BIN"), program)
 	}
 	cmd := exec.Command(program, args...)
-	cmd.Dir = u.project
-	cmd.Env = []string{"PATH=" + bin, "HOME=" + u.home, "TMPDIR=" + u.temp, "GOOGLE_GEMINI_BASE_URL=" + u.url, "GEMINI_CLI_TRUST_WORKSPACE=true"}
+	cmd.Dir, cmd.Env = u.project, u.env()
 	return cmd
 }
 

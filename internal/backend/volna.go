@@ -27,8 +27,7 @@ func volnaBackend(program string) string {
 	return ""
 }
 
-// openVolna opens the stand-in with that program's flags and defaults. A flag in the
-// command outranks the same setting of spec.
+// openVolna opens the stand-in with that program's flags and defaults.
 func openVolna(ctx context.Context, spec Spec, args []string, env environ.Env) (Model, error) {
 	name := volnaBackend(args[0])
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
@@ -38,12 +37,12 @@ func openVolna(ctx context.Context, spec Spec, args []string, env environ.Env) (
 	var temperature float64
 	switch name {
 	case "openai":
-		flags.StringVar(&spec.BaseURL, "base-url", spec.BaseURL, "")
+		flags.StringVar(&spec.BaseURL, "base-url", "", "")
 		flags.StringVar(&spec.APIKeyEnv, "api-key-env", spec.APIKeyEnv, "")
 		flags.Float64Var(&temperature, "temperature", 0, "")
-		flags.StringVar(&spec.ResponseFormat, "response-format", cmp.Or(spec.ResponseFormat, "json_object"), "")
+		flags.StringVar(&spec.ResponseFormat, "response-format", "json_object", "")
 	case "codex":
-		flags.StringVar(&spec.Reasoning, "reasoning", cmp.Or(spec.Reasoning, "high"), "")
+		flags.StringVar(&spec.Reasoning, "reasoning", "high", "")
 	}
 	if err := cmp.Or(flags.Parse(args[1:]), checkVolna(flags, *model, *seconds)); err != nil {
 		var known []string

@@ -44,6 +44,12 @@ func (e Env) Without(drop func(name string) bool) Env {
 	})
 }
 
+// Drop returns e less one variable.
+func (e Env) Drop(name string) Env {
+	name, _ = split(name)
+	return e.Without(func(n string) bool { return n == name })
+}
+
 // Keys returns the values of the variables that are named like API keys and tokens.
 func (e Env) Keys() []string {
 	var keys []string
