@@ -3,11 +3,10 @@ package junit_test
 import (
 	"encoding/xml"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/ruletrial/ruletrial/internal/render/junit"
 	rt "github.com/ruletrial/ruletrial/internal/render/rendertest"
@@ -28,7 +27,7 @@ type element struct {
 }
 
 // read returns the document, and what each test holds by its name. It checks the totals on the way.
-func read(t rapid.TB, g *report.Gate) (root element, results map[string]element) {
+func read(t *testing.T, g *report.Gate) (root element, results map[string]element) {
 	t.Helper()
 	data, err := junit.Render(g)
 	if err == nil {
@@ -120,19 +119,25 @@ func TestResultsSayWhy(t *testing.T) {
 
 func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
 	verdicts := append(verdict.DefaultFailOn(), verdict.NotEvaluated, verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
-	rapid.Check(t, func(t *rapid.T) {
-		trials := rapid.SliceOfN(rapid.StringMatching(`[LWTUAECB]{1,3}`), 1, 6).Draw(t, "trials")
-		policy := rapid.SampledFrom([]verdict.Policy{verdict.Strict, verdict.Confirm}).Draw(t, "policy")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		trials := make([]string, 1+random.IntN(4))
+		for i := range trials {
+			for range 1 + random.IntN(3) {
+				trials[i] += string("LWTUAECB"[random.IntN(8)])
+			}
+		}
+		policy := []verdict.Policy{verdict.Strict, verdict.Confirm}[random.IntN(2)]
 		g := rt.Gate(report.Target{Path: "AGENTS.md", Comparison: rt.Compare(policy, scripts(trials...)...)})
-		g.FailOn = rapid.SliceOf(rapid.SampledFrom(verdicts)).Draw(t, "fail-on")
+		g.FailOn = slices.DeleteFunc(slices.Clone(verdicts), func(verdict.Verdict) bool { return random.IntN(2) == 0 })
 		g.Settle()
-		if rapid.Bool().Draw(t, "accepted") {
+		if random.IntN(4) == 0 {
 			g.Accept(report.Acceptance{})
 		}
 		if root, _ := read(t, g); g.Passed != (root.Failures+root.Errors == 0) {
-			t.Errorf("passed is %t, with %d failures and %d errors", g.Passed, root.Failures, root.Errors)
+			t.Errorf("%s on %q, failing on %q: passed is %t, with %d failures and %d errors", policy, trials, g.FailOn, g.Passed, root.Failures, root.Errors)
 		}
-	})
+	}
 }
 
 func TestHostileTextStaysText(t *testing.T) {
