@@ -33,7 +33,8 @@ checksum:
   name_template: checksums.txt
 
 changelog:
-  use: github-native
+  filters:
+    exclude: ["^Release v"]
 
 release:
   prerelease: auto
