@@ -60,10 +60,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	exit, err := c.run(running, stdout, stderr)
 	result := Result{Stdout: stdout.finish(), Stderr: stderr.finish(), Exit: exit}
 	switch {
-	case stdout.err != nil || stderr.err != nil:
-		return Result{}, cmp.Or(stdout.err, stderr.err)
+	// This comes first, because a program that is being stopped may report that as an error.
 	case ctx.Err() != nil:
 		return Result{}, chat.Stopped(ctx)
+	case stdout.err != nil || stderr.err != nil:
+		return Result{}, cmp.Or(stdout.err, stderr.err)
 	case err != nil:
 		return Result{}, StartFailed(filepath.Base(c.Args[0]), "check that it is installed, executable and on PATH, and so is its interpreter")
 	}
