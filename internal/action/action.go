@@ -13,6 +13,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/revision"
 )
 
 const (
@@ -51,6 +52,8 @@ type step struct {
 	client *github.Client
 	// pull is the pull request that the run is for, as it was when the run began, or nil.
 	pull *github.PullRequest
+	// tested is the new side, once it has been read.
+	tested *revision.Tree
 }
 
 // run returns an error only if it has no verdict to publish.

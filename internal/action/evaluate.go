@@ -44,6 +44,7 @@ func (s *step) plan(ctx context.Context, chosen change) (p plan.Plan, settings g
 	if err != nil {
 		return p, settings, err
 	}
+	s.tested = head
 	from := cmp.Or(s.in.options.CasesFrom, plan.FromBase)
 	cfg, findings, err := plan.Settings(base, head, from)
 	if err != nil {

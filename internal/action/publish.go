@@ -3,11 +3,13 @@ package action
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/finding"
 	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
@@ -59,13 +61,21 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 	links := render.Links{Artifact: out.artifactURL, Run: s.flow.runURL()}
 	s.log.summarize(render.Markdown(rep, links, summaryLimit/2) + footer)
 	out.commentURL = s.comment(limits.comment, post{
-		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged, grant: label.grant,
+		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged && !skipsByOwnSettings(rep), grant: label.grant,
 	})
 	// These come last because GitHub shows only the first ten of each level.
-	for _, a := range render.Annotations(rep) {
+	for _, a := range s.onHead(limits.comment, render.Annotations(rep)) {
 		s.log.annotate(a)
 	}
 	s.setOutputs(out)
+}
+
+// skipsByOwnSettings reports whether a change may have no target only because it brings
+// settings that exclude one. Reviewers must hear of that.
+func skipsByOwnSettings(rep *report.Gate) bool {
+	return len(rep.Skipped) > 0 && slices.ContainsFunc(rep.Findings, func(f finding.Finding) bool {
+		return f.Code == plan.SettingsFromHead && f.Level == finding.Warning
+	})
 }
 
 // comment returns the comment's address, or "" if none was written.

@@ -192,3 +192,24 @@ func TestManySkills(t *testing.T) {
 		t.Errorf("%d and %d requests, %d targets", len(one.requests), len(many.requests), len(many.report().Targets))
 	}
 }
+
+func TestBlameIsAnnotatedOnTheHeadsLineWhenTheBaseEditedTheFileToo(t *testing.T) {
+	w := newWorld(t, usualFiles())
+	p := w.propose(gittest.Files{"AGENTS.md": careless})
+	w.commit(p, "main", gittest.Files{"AGENTS.md": "Two new\nlines.\n" + careful})
+
+	o := w.run(w.pullEvent(p, "synchronize")).want(verdict.Regression, 2)
+	if inMerge, marks := o.report().Targets[0].Blame[0].Line, o.annotations(render.Error); inMerge != 7 || !strings.Contains(marks, "line=5") {
+		t.Errorf("line %d of the test merge was annotated as %s", inMerge, marks)
+	}
+}
+
+func TestAFirstConfigurationCannotHideItsOwnEdit(t *testing.T) {
+	w := newWorld(t, usualFiles())
+	p := w.propose(gittest.Files{"AGENTS.md": careless, ".ruletrial.yml": "exclude: [AGENTS.md]\n"})
+
+	w.run(w.pullEvent(p, "opened")).want(verdict.NoChanges, 0)
+	if comments := w.hub.Comments(p); len(comments) != 1 || !strings.Contains(comments[0].Body, "sets its own bar") {
+		t.Errorf("comments: %v", comments)
+	}
+}

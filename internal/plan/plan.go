@@ -78,12 +78,13 @@ const (
 	InvalidSuite finding.Code = "invalid_suite"
 	// MissingSuite is a glob of cases in the settings that matches no file.
 	MissingSuite finding.Code = "missing_suite"
+	// SettingsFromHead says that a change is tried under settings that it brings.
+	SettingsFromHead finding.Code = "settings_from_head"
 
-	missingTarget    finding.Code = "missing_target"
-	missingSection   finding.Code = "missing_section"
-	notASuite        finding.Code = "not_a_suite"
-	strayTrigger     finding.Code = "trigger_without_skill"
-	casesFromHead    finding.Code = "cases_from_head"
-	settingsFromHead finding.Code = "settings_from_head"
-	settingsPending  finding.Code = "settings_apply_after_merge"
+	missingTarget   finding.Code = "missing_target"
+	missingSection  finding.Code = "missing_section"
+	notASuite       finding.Code = "not_a_suite"
+	strayTrigger    finding.Code = "trigger_without_skill"
+	casesFromHead   finding.Code = "cases_from_head"
+	settingsPending finding.Code = "settings_apply_after_merge"
 )

@@ -60,7 +60,7 @@ func Settings(base, head *revision.Tree, from CasesFrom) (config.Config, []findi
 
 // ownBar tells reviewers that a change is judged by settings that it brings, and by which.
 func ownBar(baseErr error, cfg config.Config) finding.Finding {
-	f := finding.Finding{Path: config.FileName, Line: 1, Level: finding.Notice, Code: settingsFromHead,
+	f := finding.Finding{Path: config.FileName, Line: 1, Level: finding.Notice, Code: SettingsFromHead,
 		Message: "The base has no " + config.FileName + ", so this run uses the head's."}
 	if baseErr != nil {
 		f.Level, f.Message = finding.Warning, fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
