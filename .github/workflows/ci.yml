@@ -16,7 +16,7 @@ jobs:
       options: --privileged
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v5
       - run: git config --global --add safe.directory "$PWD" && apt-get update -qq && apt-get install -y -qq bzip2
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -43,6 +43,7 @@ func TestRetryAdvice(t *testing.T) {
 		{529, http.Header{"Retry-After": {"2"}, "Retry-After-Ms": {"100"}}, adapters.Throttled, 100 * time.Millisecond},
 		{503, http.Header{"Retry-After": {"Fri, 01 Jan 2100 00:00:00 GMT"}}, adapters.Transient, longestWait},
 		{503, http.Header{"Retry-After": {"Sat, 01 Jan 2000 00:00:00 GMT"}}, adapters.Transient, 0},
+		{429, http.Header{"Retry-After": {"0"}}, adapters.Throttled, time.Millisecond},
 		{429, http.Header{"Retry-After": {"1e300"}}, adapters.Throttled, longestWait},
 		{429, http.Header{"Retry-After": {"NaN"}, "Retry-After-Ms": {"-1"}}, adapters.Throttled, 0},
 		{500, http.Header{"X-Should-Retry": {"false"}}, adapters.Failed, 0},

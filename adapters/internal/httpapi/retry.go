@@ -40,7 +40,8 @@ func retryAfter(header http.Header) time.Duration {
 func duration(number string, unit time.Duration) (time.Duration, bool) {
 	n, err := strconv.ParseFloat(number, 64)
 	if err == nil && n >= 0 {
-		return time.Duration(min(n*float64(unit), float64(longestWait))), true
+		// A wait of 0 is advice too, and must not read as none.
+		return max(time.Millisecond, time.Duration(min(n*float64(unit), float64(longestWait)))), true
 	}
 	return 0, false
 }
