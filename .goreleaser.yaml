@@ -17,7 +17,9 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/ruletrial/ruletrial/internal/version.Version={{ .Version }}"]
+    ldflags:
+      - -s -w -X github.com/ruletrial/ruletrial/internal/version.Version={{ .Version }}
+      - -X github.com/ruletrial/ruletrial/internal/version.Repository={{ envOrDefault "GITHUB_REPOSITORY" "OWNER/ruletrial" }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

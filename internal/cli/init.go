@@ -9,6 +9,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/gitrev"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/setup"
+	"github.com/ruletrial/ruletrial/internal/version"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
 
@@ -21,7 +22,7 @@ func (a *app) init() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.runInit(cmd.Context(), choice) },
 	}
 	cmd.Flags().StringVar(&choice.Model, "model", "", "`BACKEND/MODEL` for local runs and, if it is an API's, for the workflow")
-	cmd.Flags().StringVar(&choice.Action, "action", setup.DefaultAction, "the Action's `reference` in the workflow")
+	cmd.Flags().StringVar(&choice.Action, "action", version.Repository+"@v0", "the Action's `reference` in the workflow")
 	return cmd
 }
 

@@ -139,7 +139,7 @@ func workflow(r *Result, tree *revision.Tree) {
 		if err != nil || !strings.Contains(strings.ToLower(text), "ruletrial") {
 			continue
 		}
-		if strings.Contains(text, "uses: "+setup.DefaultAction) {
+		if strings.Contains(text, "uses: "+setup.PlaceholderAction) {
 			r.add("workflow", Warning, entry.Path+" still says OWNER", "put there the account that hosts the Action")
 		} else {
 			r.add("workflow", OK, entry.Path+" mentions ruletrial", "")

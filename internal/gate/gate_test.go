@@ -48,7 +48,9 @@ func job(model *fakemodel.Model, targets ...plan.Target) Job {
 		Settings: Settings{FailOn: verdict.DefaultFailOn(), Settings: compare.Settings{
 			Settings: trial.Settings{Policy: verdict.Confirm, Timeout: time.Minute, MaxCalls: 2000}, Repeats: 1, MinWins: 5, Alpha: 0.05,
 		}},
-		Models: func() (trial.Models, error) { return trial.Models{Generator: model.Opened(), Judge: model.Opened()}, nil },
+		Models: func() (trial.Models, error) {
+			return trial.Models{Generator: model.Opened(), Judge: model.Opened()}, nil
+		},
 	}
 }
 

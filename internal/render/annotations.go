@@ -1,8 +1,6 @@
 package render
 
 import (
-	"strings"
-
 	"github.com/ruletrial/ruletrial/internal/finding"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
@@ -44,7 +42,7 @@ func Annotations(g *report.Gate) (all []Annotation) {
 		}
 	}
 	for _, f := range g.Findings {
-		add(f.Level, f.Path, f.Line, f.Line, strings.ReplaceAll(string(f.Code), "_", " "), f.Message)
+		add(f.Level, f.Path, f.Line, f.Line, Label(f.Code), f.Message)
 	}
 	return all
 }

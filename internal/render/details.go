@@ -236,10 +236,6 @@ func Where(f finding.Finding) string {
 	return Place(blame.Hunk{Path: f.Path, Line: max(f.Line, 1)})
 }
 
-func skipReason(reason instructions.SkipReason) string {
-	return strings.ReplaceAll(string(reason), "_", " ")
-}
-
 // Caption names a target, and what happened to it unless that is a plain edit.
 func Caption(t report.Target) string {
 	switch t.Status {

@@ -51,13 +51,7 @@ func (m *markdown) text(s string) string { return inMarkdown(words.Clip(s, m.ans
 func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Bad: "❌"}[t] }
 
 func (m *markdown) verdict() {
-	tone := ToneOf(m.gate.Verdict)
-	if !m.gate.Passed {
-		tone = Bad
-	} else if tone == Bad {
-		tone = Caution
-	}
-	m.printf("### %s ruletrial: %s\n\n**%s** %s\n", icon(tone), m.text(strings.ToLower(Title(m.gate))),
+	m.printf("### %s ruletrial: %s\n\n**%s** %s\n", icon(OverallTone(m.gate)), m.text(strings.ToLower(Title(m.gate))),
 		m.text(Gatekeeping(m.gate)), m.text(Headline(m.gate)))
 }
 
@@ -111,7 +105,7 @@ func (m *markdown) remarks() {
 		add(f.Level, Where(f), f.Message)
 	}
 	for _, s := range m.gate.Skipped {
-		add(finding.Notice, s.Path, "Skipped: "+skipReason(s.Reason)+".")
+		add(finding.Notice, s.Path, "Skipped: "+Label(s.Reason)+".")
 	}
 	m.list(icon(Caution)+" ", lists[finding.Warning])
 	if notices := lists[finding.Notice]; len(notices) <= 4 {

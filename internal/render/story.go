@@ -36,8 +36,16 @@ func ToneOf(v verdict.Verdict) Tone {
 	}
 }
 
-// Label is a verdict in words.
-func Label(v verdict.Verdict) string { return strings.ReplaceAll(string(v), "_", " ") }
+// OverallTone is that of a report: bad when the gate fails, and never when it passes.
+func OverallTone(g *report.Gate) Tone {
+	if !g.Passed {
+		return Bad
+	}
+	return min(ToneOf(g.Verdict), Caution)
+}
+
+// Label is a verdict, a reason or a code in words.
+func Label[T ~string](name T) string { return strings.ReplaceAll(string(name), "_", " ") }
 
 // Title is the overall verdict as a heading.
 func Title(g *report.Gate) string {
@@ -133,7 +141,7 @@ func result(c *report.Comparison) string {
 	s, cases := c.Summary, words.Count(len(c.Cases), "case")
 	switch s.Verdict {
 	case verdict.Incomplete:
-		text := fmt.Sprintf("Only %d of %s were settled.", s.Old+s.New+s.Tie+s.Abstain+s.Unstable, cases)
+		text := fmt.Sprintf("The run settled %d of %s.", s.Old+s.New+s.Tie+s.Abstain+s.Unstable, cases)
 		if len(c.Regressed()) > 0 {
 			text += " Found so far: " + regression(c)
 		}

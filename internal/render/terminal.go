@@ -54,7 +54,7 @@ func Terminal(w io.Writer, g *report.Gate, color bool) error {
 		t.WriteString("\n")
 	}
 	for _, s := range g.Skipped {
-		t.line(0, faint, "skipped: "+s.Path+": "+skipReason(s.Reason))
+		t.line(0, faint, "skipped: "+s.Path+": "+Label(s.Reason))
 	}
 	for _, f := range g.Findings {
 		t.note(0, f.Level, Where(f)+": "+f.Message)
@@ -67,7 +67,7 @@ func Terminal(w io.Writer, g *report.Gate, color bool) error {
 	}
 	t.line(0, plain, Headline(g))
 	if !g.DryRun {
-		t.line(0, bold+";"+ToneOf(g.Verdict).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, Gatekeeping(g)))
+		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, Gatekeeping(g)))
 	}
 	_, err := io.WriteString(w, t.String())
 	return err

@@ -184,7 +184,10 @@ func (c *Comparison) AsGate() *Gate {
 	}
 	g := &Gate{
 		Kind: GateKind, SchemaVersion: GateSchema, Producer: c.Producer, CreatedAt: c.CreatedAt, Status: c.Status,
-		Stopped: c.Stopped, Models: c.Config.Models, Targets: []Target{t}, FailOn: []verdict.Verdict{c.Summary.Verdict},
+		Stopped: c.Stopped, Models: c.Config.Models, Targets: []Target{t},
+	}
+	if v := c.Summary.Verdict; v.ExitCode() != 0 {
+		g.FailOn = []verdict.Verdict{v}
 	}
 	if c.Usage != nil {
 		g.Usage = *c.Usage

@@ -21,8 +21,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/plan"
 )
 
-// DefaultAction stands for the Action until the user says who hosts it.
-const DefaultAction = "OWNER/ruletrial@v0"
+// PlaceholderAction stands for the Action where nobody has said who hosts it.
+const PlaceholderAction = "OWNER/ruletrial@v0"
 
 const workflowPath = ".github/workflows/ruletrial.yml"
 
@@ -48,14 +48,14 @@ func (c Choice) Files() ([]File, error) {
 		return nil, hint.Add(fmt.Errorf("%q is not a model", c.Model), "give BACKEND/MODEL, where BACKEND is one of %s", strings.Join(backend.Names(), ", "))
 	}
 	if !plainScalar.MatchString(c.Action) {
-		return nil, hint.Add(fmt.Errorf("%q is not an Action", c.Action), "give it as %s", DefaultAction)
+		return nil, hint.Add(fmt.Errorf("%q is not an Action", c.Action), "give it as %s", PlaceholderAction)
 	}
 	line := "model: " + c.Model
 	if c.Model == "" {
 		line = "# model: openai/MODEL"
 	}
 	model, secret := c.hosted()
-	workflow := strings.NewReplacer(DefaultAction, c.Action, "openai/MODEL", model, "OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
+	workflow := strings.NewReplacer(PlaceholderAction, c.Action, "openai/MODEL", model, "OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
 	return []File{
 		{workflowPath, []byte(workflow + drafting)},
 		{config.FileName, fmt.Appendf(nil, settings, line)},
@@ -88,7 +88,7 @@ func (c Choice) NextSteps(targets []plan.Target) (steps []string) {
 	if model != c.Model {
 		step += ", and the variable RULETRIAL_MODEL with openai/MODEL or anthropic/MODEL"
 	}
-	if c.Action == DefaultAction {
+	if c.Action == PlaceholderAction {
 		step += ". In " + workflowPath + ", replace OWNER with the account that hosts the Action"
 	}
 	return append(steps, step+". Then commit these files.")

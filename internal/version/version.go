@@ -9,6 +9,9 @@ import (
 // Version is set by the linker in a release build.
 var Version string
 
+// Repository is the OWNER/NAME that a release is published under. The linker sets it too.
+var Repository = "OWNER/ruletrial"
+
 // String returns the release, else the module version that Go recorded, else "dev".
 func String() string {
 	v := Version

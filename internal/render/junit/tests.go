@@ -16,8 +16,6 @@ const wholeTarget = "(verdict)"
 
 func tests(g *report.Gate, t report.Target) (all []testCase) {
 	v, fails := g.Fails(t)
-	// A comparison lists its own verdict as failing, and an improvement still exits 0.
-	fails = fails && v.ExitCode() != 0
 	if t.Comparison != nil && len(t.Drafted) == 0 {
 		all = caseTests(t, fails)
 	}

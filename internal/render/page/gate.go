@@ -63,11 +63,7 @@ func toneClass(t render.Tone) string {
 
 func newGate(g *report.Gate) gate {
 	p := gate{Gate: g, Title: render.Title(g), Headline: render.Headline(g), Spending: render.Spending(g)}
-	tone := render.Bad
-	if g.Passed {
-		tone = min(render.ToneOf(g.Verdict), render.Caution)
-	}
-	p.Tone = toneClass(tone)
+	p.Tone = toneClass(render.OverallTone(g))
 	if !g.DryRun {
 		p.Gatekeeping = render.Gatekeeping(g)
 	}
