@@ -11,7 +11,7 @@ name: Agent instructions from forks
 
 on:
   pull_request_target:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
     # This spares maintainers an approval for pull requests that hold only code.
     # Remove it before you make the job a required check.
     paths: ["**.md", "**.mdc", "**.cursorrules", "**/skills/**"]

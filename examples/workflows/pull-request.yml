@@ -7,7 +7,8 @@ name: Agent instructions
 on:
   pull_request:
     # The label events let a maintainer accept an intended regression with ruletrial:accept.
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    # With edited, a pull request that is given another base is tested against it.
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   merge_group:
 
 permissions:

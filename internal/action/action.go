@@ -13,12 +13,14 @@ import (
 	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/revision"
 )
 
 const (
-	exitFailed      = 1
-	exitInterrupted = 130
+	exitFailed = 1
+	// ExitInterrupted is the exit code of a run that a signal stopped, as shells have it.
+	ExitInterrupted = 130
 )
 
 // Run takes the environment in the form of os.Environ and returns the exit code. When
@@ -26,7 +28,7 @@ const (
 func Run(ctx context.Context, env []string, stdout, stderr io.Writer) int {
 	flow, err := readWorkflow(env)
 	if err != nil {
-		fmt.Fprintln(stderr, "ruletrial:", inert(withRemedy(err)))
+		fmt.Fprintln(stderr, "ruletrial:", render.Inert(withRemedy(err)))
 		return exitFailed
 	}
 	s := &step{flow: flow, log: newConsole(env, stdout)}
@@ -39,7 +41,7 @@ func Run(ctx context.Context, env []string, stdout, stderr io.Writer) int {
 		code = exitFailed
 	}
 	if ctx.Err() != nil {
-		return exitInterrupted
+		return ExitInterrupted
 	}
 	return code
 }
@@ -73,6 +75,7 @@ func (s *step) run(ctx context.Context, limits deadlines) (exitCode int, err err
 	if err != nil {
 		return 0, err
 	}
+	defer s.handOver(files)
 	paid := &replies{step: s}
 	job.Cache = func() (*cache.Store, error) { return paid.open(ctx) }
 	job.Checkpoint = files.Checkpoint

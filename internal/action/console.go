@@ -3,7 +3,6 @@ package action
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/render"
 )
-
-// summaryLimit is the size past which GitHub drops a step's summary whole.
-const summaryLimit = 1 << 20
 
 // console is the only way to the runner: inputs, log, annotations, summary and outputs.
 // Any text may be passed to it, and none can issue a workflow command or forge an output.
@@ -29,33 +25,21 @@ func newConsole(env environ.Env, stdout io.Writer) *console {
 	return &console{runner: githubactions.New(githubactions.WithGetenv(env.Get), githubactions.WithWriter(stdout))}
 }
 
-var (
-	// The runner takes "::" for a command after any leading space, and "##[" anywhere in a line.
-	leadingColons = regexp.MustCompile(`(?m)^[^0-9A-Za-z\n]*::`)
-	// A carriage return ends a line for the runner, and an escape code restyles the log.
-	controls = regexp.MustCompile(`[^\P{Cc}\n\t]`)
-)
-
-func inert(text string) string {
-	text = strings.ReplaceAll(controls.ReplaceAllString(text, " "), "##[", "## [")
-	return leadingColons.ReplaceAllString(text, "| $0")
-}
-
 func (c *console) logf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.runner.Infof("%s", inert(strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")))
+	c.runner.Infof("%s", render.Inert(strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")))
 }
 
 // annotate marks lines of a file, or the run as a whole where there is no path.
 func (c *console) annotate(a render.Annotation) {
-	properties := githubactions.CommandProperties{"title": inert(a.Title)}
+	properties := githubactions.CommandProperties{"title": render.Inert(a.Title)}
 	if a.Path != "" {
-		properties["file"], properties["line"], properties["endLine"] = inert(a.Path), fmt.Sprint(a.Line), fmt.Sprint(a.EndLine)
+		properties["file"], properties["line"], properties["endLine"] = render.Inert(a.Path), fmt.Sprint(a.Line), fmt.Sprint(a.EndLine)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties, Message: inert(a.Message)})
+	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties, Message: render.Inert(a.Message)})
 }
 
 func (c *console) say(level finding.Level, message string) {

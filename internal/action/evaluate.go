@@ -1,7 +1,6 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -24,38 +23,27 @@ func (s *step) prepare(ctx context.Context) (job gate.Job, err error) {
 		return job, err
 	}
 	s.log.logf("Comparing %s.", chosen.about)
-	job = gate.Job{
-		Base: chosen.base, Head: chosen.head, Draft: s.in.draftCases, Progress: s.progress(),
-		Models: func() (trial.Models, error) { return s.in.options.Open(ctx, forModels(s.flow.env)) },
-	}
-	if s.in.options.Generator.APIKey == "" {
-		job.Withheld = s.flow.secretsWithheld()
-	}
-	job.Plan, job.Settings, err = s.plan(ctx, chosen)
-	return job, err
-}
-
-func (s *step) plan(ctx context.Context, chosen change) (p plan.Plan, settings gate.Settings, err error) {
 	base, err := s.client.Revision(ctx, chosen.base)
 	if err != nil {
-		return p, settings, err
+		return job, err
 	}
-	head, err := s.client.Revision(ctx, chosen.head)
-	if err != nil {
-		return p, settings, err
+	if s.tested, err = s.client.Revision(ctx, chosen.head); err != nil {
+		return job, err
 	}
-	s.tested = head
-	from := cmp.Or(s.in.options.CasesFrom, plan.FromBase)
-	cfg, findings, err := plan.Settings(base, head, from)
-	if err != nil {
-		return p, settings, err
+	o := s.in.options
+	job, _, err = o.Job(base, s.tested, plan.Options{CasesFrom: plan.FromBase, Fork: s.pull != nil && s.pull.FromFork(), Paths: s.in.pathList()})
+	job.Draft, job.Progress = s.in.draftCases, s.progress()
+	job.Models = func() (trial.Models, error) {
+		models, err := o.Open(ctx, forModels(s.flow.env))
+		if err == nil {
+			s.log.logf("Model: %s", models)
+		}
+		return models, err
 	}
-	if settings, err = s.in.options.Settings(cfg); err != nil {
-		return p, settings, err
+	if o.Generator.APIKey == "" && (o.Generator.APIKeyEnv == "" || s.flow.env.Get(o.Generator.APIKeyEnv) == "") {
+		job.Withheld = s.flow.secretsWithheld()
 	}
-	p, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: from, Fork: s.pull != nil && s.pull.FromFork(), Paths: s.in.pathList()})
-	p.Findings = append(findings, p.Findings...)
-	return p, settings, err
+	return job, err
 }
 
 // forModels keeps from a model's program the inputs, the runner's tokens, and the files

@@ -51,7 +51,7 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 	_ = render.Terminal(&summary, rep, false) // A Builder cannot fail.
 	s.log.logf("%s", &summary)
 
-	out := outputs{verdict: rep.Verdict, passed: rep.Passed, reportDir: s.in.reportDir}
+	out := outputs{verdict: rep.Verdict, passed: rep.Passed, reportDir: s.reportPath()}
 	unchanged := rep.Verdict == verdict.NoChanges
 	if err = files.Write(rep); err == nil && s.in.artifact && !unchanged {
 		out.artifactURL, err = s.upload(limits.artifact, files)
@@ -59,7 +59,7 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 	s.log.warn(err)
 
 	links := render.Links{Artifact: out.artifactURL, Run: s.flow.runURL()}
-	s.log.summarize(render.Markdown(rep, links, summaryLimit/2) + footer)
+	s.log.summarize(render.Markdown(rep, links, render.SummaryLimit-len(footer)-1) + footer)
 	out.commentURL = s.comment(limits.comment, post{
 		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged && !skipsByOwnSettings(rep), grant: label.grant,
 	})
@@ -107,7 +107,7 @@ func (s *step) publishFailure(ctx context.Context, err error) {
 
 // asCode indents text into a code block, which, unlike a fenced one, no content can close.
 func asCode(text string) string {
-	return "    " + strings.ReplaceAll(inert(fmt.Sprintf("%.4000s", text)), "\n", "\n    ") + "\n"
+	return "    " + strings.ReplaceAll(render.Inert(fmt.Sprintf("%.4000s", text)), "\n", "\n    ") + "\n"
 }
 
 func (s *step) publishQueuePass() {

@@ -73,6 +73,9 @@ func (c chooser) ofPull(ctx context.Context, pull *github.PullRequest) (change, 
 // testMerge returns the commit that may be the pull request's test merge, or "".
 func (c chooser) testMerge(ctx context.Context, pull *github.PullRequest) (string, error) {
 	switch {
+	case c.flow.event.Changes.Base != nil:
+		// The test merge may still be the one with the earlier base.
+		return "", nil
 	case pull != c.flow.pull():
 		return pull.MergeCommit, nil
 	case c.flow.eventName == onPullRequest:

@@ -38,6 +38,10 @@ type event struct {
 		Head    string `json:"head_sha"`
 		HeadRef string `json:"head_ref"`
 	} `json:"merge_group"`
+	// Changes.Base is set when a pull request was given another base.
+	Changes struct {
+		Base *struct{} `json:"base"`
+	} `json:"changes"`
 	Before     string `json:"before"`
 	After      string `json:"after"`
 	Repository struct {

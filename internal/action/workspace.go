@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/hint"
 )
@@ -38,6 +39,34 @@ func (s *step) openReportDir() (*evidence.Dir, error) {
 		return nil, fmt.Errorf("input report-dir: %w", err)
 	}
 	return files, nil
+}
+
+// reportPath is the report's directory as later steps find it. They see the workspace
+// under another path than the container does.
+func (s *step) reportPath() string {
+	if _, relative, inside := s.flow.inWorkspace(s.in.reportDir); inside && filepath.IsAbs(s.in.reportDir) {
+		return relative
+	}
+	return s.in.reportDir
+}
+
+// handOver gives the report and the user's own cache to the owner of the workspace. The
+// container writes as root, and the runner could neither read that cache nor clean up.
+func (s *step) handOver(report *evidence.Dir) {
+	workspace, _, _ := s.flow.inWorkspace(".")
+	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
+	paths := []string{dir}
+	for _, name := range report.Files() {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	for parent := filepath.Dir(relative); inside && parent != "."; parent = filepath.Dir(parent) {
+		paths = append(paths, filepath.Join(workspace, parent))
+	}
+	if own := s.in.options.CacheDir; own != "" {
+		own, _, _ = s.flow.inWorkspace(own)
+		paths = append(append(paths, own), cache.Files(own)...)
+	}
+	s.log.warn(chownLike(workspace, paths))
 }
 
 func (s *step) checkCacheDir() error {

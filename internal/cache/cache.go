@@ -103,13 +103,22 @@ func (s *Store) Close() error {
 	return nil
 }
 
+// Files returns the paths of the entries in a cache directory, which may hold other files too.
+func Files(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if name, ours := strings.CutSuffix(e.Name(), suffix); ours && len(name) == 2*sha256.Size {
+			paths = append(paths, filepath.Join(dir, e.Name()))
+		}
+	}
+	return paths
+}
+
 // trim passes over errors: another run may be trimming too.
 func (s *Store) trim() {
-	entries, _ := os.ReadDir(s.dir)
 	var files []os.FileInfo
-	for _, e := range entries {
-		name, ours := strings.CutSuffix(e.Name(), suffix)
-		if info, err := e.Info(); err == nil && ours && len(name) == 2*sha256.Size {
+	for _, path := range Files(s.dir) {
+		if info, err := os.Lstat(path); err == nil {
 			files = append(files, info)
 		}
 	}

@@ -101,18 +101,9 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err 
 	if err != nil {
 		return job, err
 	}
-	from := cmp.Or(o.CasesFrom, plan.FromHead)
-	cfg, findings, err := plan.Settings(base, head, from)
-	if err != nil {
-		return job, err
-	}
+	job, cfg, err := o.Job(base, head, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
+	job.WorkTree, job.DryRun = o.head == "", o.dryRun
 	o.UseModelsOf(cfg)
-	job = gate.Job{Base: base.Commit(), Head: head.Commit(), WorkTree: o.head == "", DryRun: o.dryRun}
-	if job.Settings, err = o.Settings(cfg); err != nil {
-		return job, err
-	}
-	job.Plan, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: from, Paths: paths})
-	job.Plan.Findings = append(findings, job.Plan.Findings...)
 	return job, err
 }
 
@@ -122,7 +113,7 @@ func (a *app) runGate(ctx context.Context, o checkOptions, job gate.Job) (*repor
 			return *o.scripted, nil
 		}
 		if m, err = o.Open(ctx, a.env); err == nil {
-			a.announce(m.Names())
+			a.announce(m)
 		}
 		return m, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruletrial/ruletrial/internal/action"
 	"github.com/ruletrial/ruletrial/internal/backend/environ"
 	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/render"
@@ -23,7 +24,6 @@ import (
 const (
 	exitBadInput     = 1
 	exitCompareUsage = 2
-	exitInterrupted  = 130
 )
 
 // app is what every command is given.
@@ -47,7 +47,7 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	case ctx.Err() != nil:
-		return exitInterrupted
+		return action.ExitInterrupted
 	case err == nil:
 		return a.code
 	case misused:

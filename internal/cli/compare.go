@@ -89,7 +89,7 @@ func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	}
 
 	a.announceCalls(in.Rule, budget)
-	a.announce(models.Names())
+	a.announce(models)
 	a.warnOf(findings)
 	if refusal := compare.Refusal(budget); refusal != nil {
 		runner.Stop(hint.Add(errors.New(refusal.Message), "%s", refusal.Hint))

@@ -73,7 +73,7 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 	if err != nil {
 		return err
 	}
-	a.announce(models.Names())
+	a.announce(models)
 	// Under confirm, a reply that holds no usable case is asked for again.
 	runner := trial.NewRunner(ctx, trial.Settings{Policy: verdict.Confirm, Timeout: o.Timeout()}, models, nil)
 	for _, t := range targets {

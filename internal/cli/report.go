@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/render/junit"
 	"github.com/ruletrial/ruletrial/internal/render/page"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -20,7 +20,7 @@ func (a *app) report() *cobra.Command {
 		Args:  arguments("FILE"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			view, ok := map[string]func(*report.Gate) ([]byte, error){
-				"html": page.Render, "markdown": evidence.Markdown, "junit": junit.Render,
+				"html": page.Render, "markdown": render.Summary, "junit": junit.Render,
 			}[strings.ToLower(format)]
 			if !ok {
 				return usageError{fmt.Errorf("--format %q is none of html, markdown and junit", format)}

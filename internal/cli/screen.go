@@ -11,6 +11,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/finding"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/trial"
 )
 
 func (a *app) isTerminal(w io.Writer) bool {
@@ -46,12 +47,7 @@ func (a *app) progress() (update func(ended, planned int), done func()) {
 	}
 }
 
-// announce shows where calls go, since an inherited base URL decides that silently.
-func (a *app) announce(m report.Models) {
-	for _, fact := range render.ModelsInUse(m) {
-		say(a.stderr, "%s", fact)
-	}
-}
+func (a *app) announce(m trial.Models) { say(a.stderr, "Model: %s", m) }
 
 func (a *app) warnOf(findings []finding.Finding) {
 	for _, f := range findings {

@@ -44,14 +44,20 @@ func (s Settings) Rule(b report.Budget, targets int) verdict.Rule {
 	return rule
 }
 
+// Ample is a limit that a run under the confirm policy seldom reaches. At the lowest limit
+// that lets it start, chance losses alone often use up the reserve.
+func Ample(firstRound int) int { return 4*firstRound + 100 }
+
 // Refusal says why a run cannot start within its budget, or returns nil if it can.
 func Refusal(b report.Budget) *report.Stop {
 	if b.MaxCalls == 0 || b.Needed <= b.MaxCalls {
 		return nil
 	}
 	message := fmt.Sprintf("the run needs %s and max-calls is %s", words.Count(b.Needed, "call"), words.Number(b.MaxCalls))
+	remedy := fmt.Sprintf("set max-calls to %d or more, or try fewer cases at once", b.Needed)
 	if b.Needed > b.FirstRound {
+		remedy = fmt.Sprintf("set max-calls to %d, which reruns seldom use up, or try fewer cases at once", Ample(b.FirstRound))
 		message += fmt.Sprintf(": %s for the first round, and as many in reserve for reruns", words.Number(b.FirstRound))
 	}
-	return &report.Stop{Message: message, Hint: fmt.Sprintf("set max-calls to %d or more, or try fewer cases at once", b.Needed)}
+	return &report.Stop{Message: message, Hint: remedy}
 }

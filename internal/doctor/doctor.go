@@ -71,7 +71,7 @@ type Exam struct {
 func (e Exam) Run(ctx context.Context) Result {
 	r := Result{OK: true}
 	if tree := e.git(ctx, &r); tree != nil {
-		if cfg, _, err := plan.Settings(tree, tree, plan.FromHead); !r.failed("configuration", err) {
+		if cfg, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: plan.FromHead}); !r.failed("configuration", err) {
 			message := "no " + config.FileName + ", so the defaults apply"
 			if _, present := tree.Lookup(config.FileName); present {
 				message = config.FileName + " is valid"
@@ -154,7 +154,7 @@ func (e Exam) model(ctx context.Context, r *Result) {
 	if r.failed("model", err) {
 		return
 	}
-	r.add("model", OK, strings.TrimPrefix(strings.Join(render.ModelsInUse(models.Names()), "; "), "Model: "), "")
+	r.add("model", OK, models.String(), "")
 	if !e.Live {
 		return
 	}

@@ -52,7 +52,7 @@ func Write(runner *trial.Runner, req Request) (cases []suite.Case, err error) {
 // read keeps the usable cases of a reply. The JSON may stand in a fence or among sentences.
 func (req Request) read(text, model string) ([]suite.Case, error) {
 	var reply written
-	if err := json.NewDecoder(strings.NewReader(text[max(0, strings.Index(text, "{")):])).Decode(&reply); err != nil {
+	if err := json.Unmarshal(suite.JSONIn(text), &reply); err != nil {
 		return nil, errors.New("the model's reply is not the JSON that was asked for")
 	}
 	list := caseList{model: model}

@@ -21,14 +21,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/report"
 )
 
-// markdownLimit is GitHub's for a job summary, so report.md can serve as one.
-const markdownLimit = 1 << 20
-
-// Markdown returns the Markdown view of a report, as a report directory has it.
-func Markdown(g *report.Gate) ([]byte, error) {
-	return []byte(render.Markdown(g, render.Links{}, markdownLimit)), nil
-}
-
 // Dir is the directory of a gate's report files.
 type Dir struct {
 	path  string
@@ -57,7 +49,7 @@ var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // Write replaces report.json, its views, and a suite for each target that has drafted cases.
 func (d *Dir) Write(g *report.Gate) error {
-	err := cmp.Or(d.Checkpoint(g), d.write("report.html", g, page.Render), d.write("report.md", g, Markdown))
+	err := cmp.Or(d.Checkpoint(g), d.write("report.html", g, page.Render), d.write("report.md", g, render.Summary))
 	for i, t := range g.Targets {
 		if len(t.Drafted) > 0 {
 			name := fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-"))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -276,5 +277,14 @@ func TestNoCallIsMadeUntilTheReportCanBeKept(t *testing.T) {
 	}
 	if _, err := Run(t.Context(), j); !errors.Is(err, full) || model.Calls() > 0 {
 		t.Errorf("%v after %d calls", err, model.Calls())
+	}
+}
+
+func TestRefusalsUnderTheNewTextAreToldEvenWhenItAnswersAtLast(t *testing.T) {
+	var asked atomic.Int32
+	model := failWhen(adapters.Declined, func(c fakemodel.Call) bool { return c.Instruction == "b\n" && asked.Add(1) <= 4 })
+	g := mustRun(t, job(model, target("AGENTS.md", "a", "b", 1)))
+	if c := g.Targets[0].Comparison; g.Verdict != verdict.NoRegressionFound || c.Notes[0].Code != report.NewDeclines {
+		t.Errorf("%s, %+v", g.Verdict, c.Notes)
 	}
 }

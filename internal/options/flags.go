@@ -20,7 +20,7 @@ import (
 func (o *Options) Bind(flags *pflag.FlagSet) {
 	o.BindCompare(flags)
 	parsed(flags, &o.failOn, "fail-on", verdict.ParseFailOn, "comma `list` of verdicts that fail the gate, or none (default incomplete,regression,failed_checks)")
-	parsed(flags, &o.CasesFrom, "cases-from", parseCasesFrom, "the `revision` whose cases and settings set the bar: base or head (default head locally, base in the Action)")
+	parsed(flags, &o.casesFrom, "cases-from", parseCasesFrom, "the `revision` whose cases and settings set the bar: base or head (default head locally, base in the Action)")
 }
 
 // BindCompare declares the flags that serve one comparison.

@@ -13,6 +13,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/revision"
 	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -28,19 +29,36 @@ const (
 type Options struct {
 	Generator, Judge backend.Spec
 
-	CacheDir  string
-	NoCache   bool
-	CasesFrom plan.CasesFrom
+	CacheDir string
+	NoCache  bool
 
-	run    compare.Settings
-	failOn []verdict.Verdict
+	run       compare.Settings
+	failOn    []verdict.Verdict
+	casesFrom plan.CasesFrom
 }
 
 // New returns options with nothing given.
 func New() *Options { return &Options{} }
 
-// Settings returns the gate's settings: each is the flag, else the file's, else the default.
-func (o *Options) Settings(cfg config.Config) (s gate.Settings, err error) {
+// Job plans the gate's run on two revisions, and also returns the .ruletrial.yml that
+// sets its bar. The flag --cases-from outranks the scope's.
+func (o *Options) Job(base, head *revision.Tree, scope plan.Options) (job gate.Job, cfg config.Config, err error) {
+	scope.CasesFrom = cmp.Or(o.casesFrom, scope.CasesFrom)
+	cfg, findings, err := plan.Settings(base, head, scope)
+	if err != nil {
+		return job, cfg, err
+	}
+	job.Base, job.Head = base.Commit(), head.Commit()
+	if job.Settings, err = o.settings(cfg); err != nil {
+		return job, cfg, err
+	}
+	job.Plan, err = plan.Build(base, head, cfg, scope)
+	job.Plan.Findings = append(findings, job.Plan.Findings...)
+	return job, cfg, err
+}
+
+// settings returns the gate's settings: each is the flag, else the file's, else the default.
+func (o *Options) settings(cfg config.Config) (s gate.Settings, err error) {
 	policy, err := verdict.ParsePolicy(cmp.Or(cfg.Policy, string(verdict.Confirm)))
 	if err != nil {
 		return s, err
@@ -70,7 +88,7 @@ func (o *Options) CompareSettings(cases []compare.Case) compare.Settings {
 	}
 	s := o.over(compare.Settings{Settings: defaults})
 	if s.Policy == verdict.Confirm && s.MaxCalls == 0 {
-		s.MaxCalls = max(defaultMaxCalls, 4*s.Budget(cases).FirstRound)
+		s.MaxCalls = max(defaultMaxCalls, compare.Ample(s.Budget(cases).FirstRound))
 	}
 	return s
 }

@@ -86,7 +86,7 @@ func remoteTrees(t *testing.T, server *fakegithub.Server, base, head string) tre
 }
 
 func (r trees) plan(opts plan.Options) (plan.Plan, error) {
-	cfg, findings, err := plan.Settings(r.base, r.head, opts.CasesFrom)
+	cfg, findings, err := plan.Settings(r.base, r.head, opts)
 	if err != nil {
 		return plan.Plan{}, err
 	}

@@ -20,7 +20,7 @@ const (
 // Options narrow a plan and say how far the head is trusted.
 type Options struct {
 	CasesFrom CasesFrom
-	// Fork keeps the cases that the head adds from running under FromBase.
+	// Fork keeps the cases and settings that the head adds from counting under FromBase.
 	Fork bool
 	// Paths are files, directories or globs from the root. If there are any, only
 	// targets whose path or changed files match one are planned.

@@ -34,12 +34,12 @@ func readSettings(tree *revision.Tree) settingsFile {
 }
 
 // Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the
-// base's, unless it is missing or invalid. An invalid one in the head is always an
-// error, since it would set the bar for every later change.
-func Settings(base, head *revision.Tree, from CasesFrom) (config.Config, []finding.Finding, error) {
+// base's, unless it is missing or invalid; a fork then gets the defaults. An invalid one
+// in the head is always an error, since it would set the bar for every later change.
+func Settings(base, head *revision.Tree, opts Options) (config.Config, []finding.Finding, error) {
 	var before, after settingsFile
 	err := revision.Batch(func() {
-		if after = readSettings(head); from != FromHead {
+		if after = readSettings(head); opts.CasesFrom != FromHead {
 			before = readSettings(base)
 		}
 	}, base, head)
@@ -47,8 +47,10 @@ func Settings(base, head *revision.Tree, from CasesFrom) (config.Config, []findi
 		return config.Config{}, nil, err
 	}
 	switch {
-	case from == FromHead || !before.present && !after.present:
+	case opts.CasesFrom == FromHead || !before.present && !after.present:
 		return after.Config, nil, nil
+	case opts.Fork && (!before.present || before.err != nil):
+		before.Config = config.Config{}
 	case !before.present || before.err != nil:
 		return after.Config, []finding.Finding{ownBar(before.err, after.Config)}, nil
 	case reflect.DeepEqual(before.Config, after.Config):

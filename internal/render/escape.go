@@ -14,7 +14,7 @@ func visible(text string) string {
 		case r == '\n' || r == '\t':
 			return r
 		case r == '\r':
-			return -1
+			return ' '
 		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
 			return unicode.ReplacementChar
 		default:
@@ -25,15 +25,16 @@ func visible(text string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(visible(text)), " ") }
 
-// Line makes text one line that neither a terminal nor a GitHub runner obeys. The
-// runner reads "::" at the start of a line, and "##[" anywhere.
-func Line(text string) string {
-	text = strings.ReplaceAll(oneLine(text), "##[", "## [")
-	if rest, command := strings.CutPrefix(text, "::"); command {
-		return ": :" + rest
-	}
-	return text
+// A GitHub runner takes "::" for a command after any leading space, and "##[" anywhere in a line.
+var leadingColons = regexp.MustCompile(`(?m)^[^0-9A-Za-z\n]*::`)
+
+// Inert makes text such that neither a terminal nor a GitHub runner obeys it.
+func Inert(text string) string {
+	return leadingColons.ReplaceAllString(strings.ReplaceAll(visible(text), "##[", "## ["), "| $0")
 }
+
+// Line makes text one inert line.
+func Line(text string) string { return Inert(oneLine(text)) }
 
 // GitHub finds mentions, references and bare links after it has rendered Markdown, so
 // escaping does not stop them. A zero-width space inside the pattern does.

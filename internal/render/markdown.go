@@ -36,6 +36,12 @@ func Markdown(g *report.Gate, links Links, limit int) string {
 	}
 }
 
+// SummaryLimit is the size past which GitHub drops a job's summary whole.
+const SummaryLimit = 1 << 20
+
+// Summary returns the Markdown view of a report as a file has it, fit for a job's summary.
+func Summary(g *report.Gate) ([]byte, error) { return []byte(Markdown(g, Links{}, SummaryLimit)), nil }
+
 type markdown struct {
 	strings.Builder
 	room
@@ -64,7 +70,7 @@ func (m *markdown) table() {
 		counts, length := "| | |", ""
 		if c := t.Comparison; c != nil && len(t.Drafted) == 0 {
 			s := c.Summary
-			counts, length = fmt.Sprintf("%d | %d | %d | %d", s.New, s.Old, s.Tie, len(c.Cases)-s.New-s.Old-s.Tie), AnswerGrowth(c)
+			counts, length = fmt.Sprintf("%d | %d | %d | %d", s.New, s.Old, s.Tie, Unclear(c)), AnswerGrowth(c)
 		}
 		m.printf("| %s | %s | %s | %s | %s |\n", m.text(Caption(t)), m.text(Label(t.Verdict)), counts, Growth(t), length)
 	}
@@ -141,7 +147,7 @@ func (m *markdown) cases() {
 			all = append(all, placed{e, t.Path})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b placed) int { return int(Concern(b.Case) - Concern(a.Case)) })
+	slices.SortStableFunc(all, func(a, b placed) int { return int(ConcernOf(b.Case) - ConcernOf(a.Case)) })
 	for _, e := range all[:min(len(all), m.exhibits)] {
 		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(e.Name()), Record(e.Case), inHTML(words.Clip(e.path, 200)))
 		m.printf("**Input:** %s\n\n", m.text(e.spec.Input))

@@ -91,9 +91,9 @@ func remedy(hint string) string {
 // Gatekeeping says whether the gate passes, and why if the verdict alone does not tell.
 func Gatekeeping(g *report.Gate) string {
 	switch {
-	case g.Accepted != nil && g.Passed && ToneOf(g.Verdict) == Bad:
+	case g.Accepted != nil && g.Passed:
 		return fmt.Sprintf("The gate passes: %s accepted this text with the label %s.", g.Accepted.By, g.Accepted.Label)
-	case g.Accepted != nil && !g.Passed:
+	case g.Accepted != nil:
 		return fmt.Sprintf("The gate fails: the label %s does not cover failed calls.", g.Accepted.Label)
 	case !g.Passed:
 		return "The gate fails."

@@ -82,7 +82,7 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 	facts := "Size " + Growth(target) + "."
 	if c := target.Comparison; c != nil && len(target.Drafted) == 0 {
 		s := c.Summary
-		facts = fmt.Sprintf("%s: %d won, %d lost, %d tied, %d unclear. %s", words.Count(len(c.Cases), "case"), s.New, s.Old, s.Tie, len(c.Cases)-s.New-s.Old-s.Tie, facts)
+		facts = fmt.Sprintf("%s: %d won, %d lost, %d tied, %d unclear. %s", words.Count(len(c.Cases), "case"), s.New, s.Old, s.Tie, Unclear(c), facts)
 		if length := AnswerGrowth(c); length != "" {
 			facts += " Answer length " + length + "."
 		}
@@ -108,11 +108,11 @@ func (t *terminal) cases(shown []exhibit) {
 	const named, opened, width = 12, 3, 200
 	for i, e := range shown[:min(len(shown), named)] {
 		s := plain
-		if Concern(e.Case) >= ConcernOpen {
+		if ConcernOf(e.Case) >= ConcernOpen {
 			s = red
 		}
 		t.line(2, s, e.Name()+" "+Record(e.Case))
-		if i >= opened || Concern(e.Case) < ConcernFailing {
+		if i >= opened || ConcernOf(e.Case) < ConcernFailing {
 			continue
 		}
 		t.line(4, plain, "Input: "+words.Clip(e.spec.Input, width))

@@ -102,12 +102,11 @@ type Config struct {
 	Models
 }
 
-// Models names what answered and what judged.
+// Models names what answered and what judged. It has no endpoint: a report is published,
+// and a gateway's address can be a secret.
 type Models struct {
-	Model         string `json:"model,omitempty"`
-	Endpoint      string `json:"endpoint,omitempty"`
-	JudgeModel    string `json:"judge_model,omitempty"`
-	JudgeEndpoint string `json:"judge_endpoint,omitempty"`
+	Model      string `json:"model,omitempty"`
+	JudgeModel string `json:"judge_model,omitempty"`
 }
 
 // Summary counts cases.
@@ -189,6 +188,8 @@ const BudgetExhausted = "budget_exhausted"
 type Reask struct {
 	Stage Stage  `json:"stage"`
 	Error string `json:"error"`
+	// Declined is as in Trial.
+	Declined bool `json:"declined,omitempty"`
 }
 
 // Judgment is the judge's view of a pair of answers in one order.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/finding"
@@ -19,6 +20,8 @@ const (
 	CallsFailed     NoteCode = "calls_failed"
 	AnswersRepeat   NoteCode = "answers_repeat"
 	JudgeUnreliable NoteCode = "judge_unreliable"
+	NewDeclines     NoteCode = "new_text_declines"
+	SameAnswers     NoteCode = "same_answers"
 	CasesLeftOut    NoteCode = "cases_left_out"
 	AlreadyFailing  NoteCode = "already_failing"
 	LongerWins      NoteCode = "longer_answers_win"
@@ -47,14 +50,18 @@ func (c *Comparison) notes(d verdict.Decision) []Note {
 		{StillSuspect, finding.Warning, standing(verdict.Suspect, "loss", "The run ended before it could settle %s: %s.")},
 		{AnswersRepeat, finding.Warning, standing(verdict.Repeating, "loss",
 			"%s could not be confirmed, because the reruns only repeated the same answers: %s. "+
-				"Use a temperature above 0 and no caching gateway, or add a check, which needs no fresh answers.")},
+				"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.")},
 		{JudgeUnreliable, finding.Warning, when(d.JudgeUnreliable(),
 			"The judge contradicted itself or abstained in %d of %s. Use a stronger judge-model, or criteria that say plainly what a good answer does.",
 			d.Muddled, words.Count(d.Judged, "judged trial"))},
+		{NewDeclines, finding.Warning, c.about("case",
+			"Under the new text the model often refused or was cut off in %s: %s. Only the answers that it finished were compared. Read them, and see max-tokens.", Case.declinesUnderNew)},
 		{CasesLeftOut, finding.Warning, standing(verdict.LeftOut, "case",
 			"Left out %s that the model refuses or cuts off under the old text too: %s. Raise max-tokens, or reword the input.")},
 		{AlreadyFailing, finding.Warning, standing(verdict.AlreadyFailing, "case", "A check is already failing under the old text too in %s: %s.")},
 		{LongerWins, finding.Warning, c.lengthNote()},
+		{SameAnswers, finding.Notice, c.about("case",
+			"Every trial had the same two answers in %s: %s. If a gateway caches replies, that is one sample and not many.", Case.regressedOnCopies)},
 		{Unconfirmed, finding.Notice, standing(verdict.Unconfirmed, "loss", "%s did not repeat often enough to confirm: %s.")},
 		{Abstained, finding.Notice, c.about("case",
 			"The judge abstained on %s: %s. No tool runs in a trial, so criteria about actions cannot be seen in an answer.", Case.abstained)},
@@ -90,6 +97,24 @@ func (c Case) Name() string { return words.Clip(c.ID, 80) }
 
 func (c Case) abstained() bool {
 	return slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Better == verdict.Abstain })
+}
+
+// declinesUnderNew reports whether the new text had at least two declined replies more than the old.
+func (c Case) declinesUnderNew() bool {
+	declines := map[Stage]int{}
+	for _, t := range c.Trials {
+		for _, reply := range append([]Reask{{Stage: t.Stage, Declined: t.Declined}}, t.Reasked...) {
+			if reply.Declined {
+				declines[reply.Stage]++
+			}
+		}
+	}
+	return c.Status == Evaluated && declines[GenerateNew] >= declines[GenerateOld]+2
+}
+
+func (c Case) regressedOnCopies() bool {
+	return c.Standing == verdict.Regressed && len(c.Trials) > 2 &&
+		!slices.ContainsFunc(c.Trials, func(t Trial) bool { return !maps.Equal(t.Answers, c.Trials[0].Answers) })
 }
 
 func (c *Comparison) failuresNote() string {

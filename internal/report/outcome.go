@@ -78,6 +78,8 @@ func (t Trial) Evidence() verdict.Trial {
 		if e.Judged {
 			e.Pair = digest(t.Answers[Old]) + digest(t.Answers[New])
 		}
+	case t.Error == BudgetExhausted:
+		e.Failure = verdict.OutOfCalls
 	case t.Declined && t.Stage == GenerateOld:
 		e.Failure = verdict.OldDeclined
 	case t.Declined && t.Stage == GenerateNew:

@@ -98,7 +98,7 @@ func (c Choice) NextSteps(targets []plan.Target) (steps []string) {
 func Survey(ctx context.Context, repo *gitrev.Repo, paths ...string) (cfg config.Config, survey plan.Plan, err error) {
 	tree, err := repo.WorkTree(ctx)
 	if err == nil {
-		cfg, _, err = plan.Settings(tree, tree, plan.FromHead)
+		cfg, _, err = plan.Settings(tree, tree, plan.Options{CasesFrom: plan.FromHead})
 	}
 	if err == nil {
 		survey, err = plan.Survey(tree, cfg, paths...)

@@ -10,6 +10,15 @@ import (
 
 var fencedBlock = regexp.MustCompile("(?s)```([^\n`]*)\n(.*?)\n[ \t]*```")
 
+// JSONIn returns the JSON that a reply holds, found as the json check finds it, or nil.
+func JSONIn(reply string) json.RawMessage {
+	value, ok := answerJSON(reply)
+	if data, err := json.Marshal(value); ok && err == nil {
+		return data
+	}
+	return nil
+}
+
 // answerJSON finds the JSON in an answer: all of it, else a fenced block, else its
 // largest object or list.
 func answerJSON(answer string) (any, bool) {

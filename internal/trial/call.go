@@ -48,8 +48,8 @@ type call struct {
 type result struct {
 	reply
 	err *adapters.Error
-	// reasked has the code of each paid reply that was asked for again.
-	reasked []string
+	// reasked has the fault of each paid reply that was asked for again.
+	reasked []*adapters.Error
 }
 
 func (r result) declined() bool { return r.err != nil && r.err.Fault == adapters.Declined }

@@ -50,7 +50,7 @@ func (r *Runner) persist(c call) (res result) {
 			again = again && transient <= transientRetries && sleep(r.ctx, cmp.Or(res.err.RetryAfter, backoff(transient)))
 		case adapters.Invalid, adapters.Declined, adapters.TimedOut:
 			if again = r.Policy == verdict.Confirm && len(res.reasked) < reasks; again {
-				res.reasked = append(res.reasked, res.err.Code)
+				res.reasked = append(res.reasked, res.err)
 			}
 		default:
 			again = false
@@ -128,7 +128,8 @@ func (r *Runner) account(c call, used adapters.Usage, fault *adapters.Error) {
 // giveUp stops the run when the provider seems to be down, which spares every
 // remaining call its retries.
 func (r *Runner) giveUp(fault *adapters.Error) {
-	if fault.Fault != adapters.Throttled && fault.Fault != adapters.Transient {
+	hangs := fault.Fault == adapters.TimedOut && r.Policy == verdict.Confirm
+	if !hangs && fault.Fault != adapters.Throttled && fault.Fault != adapters.Transient {
 		return
 	}
 	r.mu.Lock()

@@ -23,7 +23,21 @@ type Models struct{ Generator, Judge backend.Model }
 
 // Names returns what a report says of the models.
 func (m Models) Names() report.Models {
-	return report.Models{Model: m.Generator.Name, Endpoint: m.Generator.Endpoint, JudgeModel: m.Judge.Name, JudgeEndpoint: m.Judge.Endpoint}
+	return report.Models{Model: m.Generator.Name, JudgeModel: m.Judge.Name}
+}
+
+// String says where calls go, for a log. An inherited base URL would otherwise decide that unseen.
+func (m Models) String() string {
+	at := func(model backend.Model) string {
+		if model.Endpoint == "" {
+			return model.Name
+		}
+		return model.Name + " at " + model.Endpoint
+	}
+	if at(m.Judge) == at(m.Generator) {
+		return at(m.Generator)
+	}
+	return at(m.Generator) + ", judged by " + at(m.Judge)
 }
 
 // Settings say how calls are made.

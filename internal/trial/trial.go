@@ -119,18 +119,19 @@ func (r *Runner) both(calls [2]call) (results [2]result) {
 }
 
 // note records how a call went, and reports whether it succeeded. Of two failures the
-// trial keeps the first, unless that is a refusal: any other failure outweighs it, and
-// so does a refusal under the old text, which is what leaves a case out.
+// trial keeps the graver.
 func note(t *report.Trial, stage report.Stage, res result, declined bool) bool {
-	for _, code := range res.reasked {
-		t.Reasked = append(t.Reasked, report.Reask{Stage: stage, Error: code})
+	for _, fault := range res.reasked {
+		t.Reasked = append(t.Reasked, report.Reask{Stage: stage, Error: fault.Code, Declined: fault.Fault == adapters.Declined})
 	}
 	if res.err == nil {
 		return true
 	}
-	if t.Status != report.Failed || t.Declined && (!declined || stage == report.GenerateOld) {
-		t.Status, t.Stage, t.Declined = report.Failed, stage, declined
-		t.Error, t.Message, t.Hint = res.err.Code, res.err.Message, res.err.Remedy
+	failed := *t
+	failed.Status, failed.Stage, failed.Declined = report.Failed, stage, declined
+	failed.Error, failed.Message, failed.Hint = res.err.Code, res.err.Message, res.err.Remedy
+	if t.Status != report.Failed || failed.Evidence().Failure > t.Evidence().Failure {
+		*t = failed
 	}
 	return false
 }

@@ -165,14 +165,15 @@ func TestARunStopsWhenNoCallCanSucceed(t *testing.T) {
 		fault     adapters.Error
 		mostCalls int
 	}{
-		"a bad key":          {adapters.Error{Fault: adapters.Fatal}, 16},
-		"an outage":          {adapters.Error{Fault: adapters.Transient}, 350},
-		"endless throttling": {adapters.Error{Fault: adapters.Throttled}, 40},
-		"an hour's wait":     {adapters.Error{Fault: adapters.Throttled, RetryAfter: time.Hour}, 16},
+		"a bad key":             {adapters.Error{Fault: adapters.Fatal}, 16},
+		"an outage":             {adapters.Error{Fault: adapters.Transient}, 350},
+		"a provider that hangs": {adapters.Error{Fault: adapters.TimedOut}, 200},
+		"endless throttling":    {adapters.Error{Fault: adapters.Throttled}, 40},
+		"an hour's wait":        {adapters.Error{Fault: adapters.Throttled, RetryAfter: time.Hour}, 16},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tc.fault.Code = "the_cause"
-			r, model := runner(t, Settings{}, nil, func(context.Context, fakemodel.Call) *adapters.Error { return &tc.fault })
+			r, model := runner(t, Settings{Policy: verdict.Confirm}, nil, func(context.Context, fakemodel.Call) *adapters.Error { return &tc.fault })
 			start := time.Now()
 			runAll(r, specs(500))
 			if stop := r.Stopped(); stop == nil || !strings.Contains(stop.Message, "the_cause") || model.Calls() > tc.mostCalls || time.Since(start) > 2*time.Minute {

@@ -45,6 +45,15 @@ func (r Rule) confirm(cases []Case, d *Decision) {
 	} else if len(d.Next) == 0 {
 		d.Next = c.furtherTrials()
 	}
+	// With the budget spent, an open question of harm leaves no verdict. One of improvement is let go.
+	if slices.ContainsFunc(c.records, func(rec record) bool { return rec.starved }) {
+		for i, rec := range c.records {
+			c.Cases[i].Failed = rec.failed || rec.starved && len(d.Next) > 0
+		}
+		d.Next = nil
+	} else if !harmed && len(d.Next) == 0 {
+		d.Next = c.voteRound()
+	}
 	d.Verdict = c.verdict(harmed)
 }
 
@@ -141,7 +150,7 @@ func (c *confirmation) firstRound() []Request {
 	return c.requests(func(_ int, rec record) int { return c.Repeats - len(rec.done) })
 }
 
-// furtherTrials spends on the most pressing open question. The base's cases come
+// furtherTrials spends on the most pressing question of harm. The base's cases come
 // first, so that cases which a change adds cannot use up the budget before them.
 func (c *confirmation) furtherTrials() []Request {
 	for _, added := range [...]bool{false, true} {
@@ -155,10 +164,7 @@ func (c *confirmation) furtherTrials() []Request {
 			return next
 		}
 	}
-	if next := c.broadRound(); len(next) > 0 {
-		return next
-	}
-	return c.voteRound()
+	return c.broadRound()
 }
 
 func (c *confirmation) toSettle(rec record, standing Standing) int {

@@ -23,6 +23,8 @@ type record struct {
 	fresh, freshReruns Tally
 
 	failed, leftOut bool
+	// starved is true when a trial found the budget spent.
+	starved bool
 	// retry is true when the last trial was declined and one more may settle why.
 	retry bool
 }
@@ -61,6 +63,8 @@ func (rec *record) noteFailures(trials []Trial) {
 			oldDeclined++
 		case NewDeclined:
 			newDeclined++
+		case OutOfCalls:
+			rec.starved = true
 		case CallFailed:
 			rec.failed = true
 		}

@@ -27,15 +27,17 @@ func Agree(first, second Outcome) Outcome {
 // Failure is why a trial has no outcome.
 type Failure uint8
 
-// The failures.
+// The failures, from the least grave.
 const (
 	NoFailure Failure = iota
-	// CallFailed is any failure but the two below.
-	CallFailed
-	// OldDeclined means that the model kept refusing or truncating under the old text.
-	OldDeclined
-	// NewDeclined means that it did so under the new text alone.
+	// NewDeclined means that the model kept refusing or truncating under the new text alone.
 	NewDeclined
+	// OldDeclined means that it did so under the old text.
+	OldDeclined
+	// OutOfCalls means that the budget had no room for a call.
+	OutOfCalls
+	// CallFailed is any other failure.
+	CallFailed
 )
 
 // Trial is what the rules need to know of one trial.

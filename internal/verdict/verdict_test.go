@@ -11,7 +11,7 @@ import (
 
 // scripted plays a case from letters, one a trial, and repeats the last one:
 // L, W, T, U and A are judged outcomes of fresh answers, l and w the same pair again,
-// c is a loss on a check, f a check that fails on both sides, e a failed call, and
+// c is a loss on a check, f a check that fails on both sides, e a failed call, b a spent budget, and
 // o and n a refusal under the old and the new text. A leading + marks an added case.
 func scripted(script string, n int) Trial {
 	script = strings.TrimPrefix(script, "+")
@@ -27,6 +27,8 @@ func scripted(script string, n int) Trial {
 		return Trial{Outcome: Tie, NewFails: true, BothFail: true}
 	case 'e':
 		return Trial{Failure: CallFailed}
+	case 'b':
+		return Trial{Failure: OutOfCalls}
 	case 'o':
 		return Trial{Failure: OldDeclined}
 	case 'n':
@@ -111,6 +113,9 @@ func TestConfirm(t *testing.T) {
 		{"nor do they clear a suspect", "Ln T", Incomplete, Suspect},
 		{"one such refusal is tried again", "nT T", NoRegressionFound, ""},
 		{"a regression stays visible beside a failed call", "L e", Incomplete, Regressed},
+		{"running out in the first round is no pass", "b T", Incomplete, ""},
+		{"nor with a suspect open", "Lb T", Incomplete, Suspect},
+		{"running out in the vote only forgoes the improvement", "Wb W W W W W W", NoRegressionFound, ""},
 		{"a suspect whose rerun fails stays open", "Le T", Incomplete, Suspect},
 	} {
 		d, _ := play(confirmRule(), strings.Fields(tc.scripts))
@@ -173,7 +178,7 @@ func TestVoteChance(t *testing.T) {
 }
 
 func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
-	scripts := rapid.SliceOfN(rapid.StringMatching(`\+?[LLLWTUAlwcfeon]{1,12}`), 1, 12)
+	scripts := rapid.SliceOfN(rapid.StringMatching(`\+?[LLLWTUAlwcfeonb]{1,12}`), 1, 12)
 	for seed := range 1000 {
 		rule := confirmRule()
 		rule.Repeats, rule.VoteTrials, rule.Targets = 1+seed%2, 2, 1+seed%20

@@ -81,7 +81,7 @@ func (c *confirmation) voteRound() []Request {
 }
 
 func (c *confirmation) improved() bool {
-	if !c.promising() {
+	if unfinished := len(c.voteRound()) > 0; unfinished || !c.promising() {
 		return false
 	}
 	v := c.votes(c.VoteTrials)

@@ -17,7 +17,7 @@ import (
 )
 
 // drafted is the reply to a request for cases, in a fence and with flaws that must be mended.
-const drafted = "Here you are:\n```json\n" + `{"cases": [
+const drafted = "Here are the {cases}:\n```json\n" + `{"cases": [
  {"id": "Fragile One", "kind": "rule", "input": "a fragile task", "criteria": "Is right."},
  {"id": "same", "kind": "control", "input": "task 2", "context": "known", "criteria": "Is right."},
  {"id": "same", "input": "task 3", "criteria": "Is right."},

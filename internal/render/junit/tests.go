@@ -42,7 +42,7 @@ func caseTests(t report.Target, fails bool) []testCase {
 	all := make([]testCase, len(c.Cases))
 	for i, rc := range c.Cases {
 		test, said := testCase{Name: lines(rc.ID)}, rc.Name()+" "+render.Record(rc)
-		concern := render.Concern(rc)
+		concern := render.ConcernOf(rc)
 		harmful := concern == render.ConcernRegressed || decided[i].FailsChecks
 		if harmful && concern != render.ConcernRegressed && rc.Standing != verdict.AlreadyFailing {
 			said += ", and fails a check"

@@ -120,7 +120,7 @@ func (r row) rank() int {
 }
 
 func newRow(c report.Case, spec suite.Case, repeats int) row {
-	concern := render.Concern(c)
+	concern := render.ConcernOf(c)
 	r := row{
 		ID: c.ID, Record: render.Record(c), Group: markOf(c.Status, c.Better), Fields: fields(spec),
 		Concerning: concern > render.NoConcern, Alarming: concern >= render.ConcernFailing,

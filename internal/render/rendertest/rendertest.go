@@ -144,7 +144,7 @@ func HostileGate() *report.Gate {
 	}
 	c.Settle()
 	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h, Reason: h, CaseIDs: []string{h}})
-	g.Model, g.Endpoint, g.Producer = h, h, h
+	g.Model, g.JudgeModel, g.Producer = h, h, h
 	g.Findings = []finding.Finding{{Path: h, Level: h, Message: h}}
 	g.Skipped = []instructions.Skipped{{Path: h, Reason: h}}
 	return g

@@ -1,0 +1,72 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
+)
+
+// Unclear counts the cases that were neither won, lost nor tied.
+func Unclear(c *report.Comparison) int {
+	return len(c.Cases) - c.Summary.New - c.Summary.Old - c.Summary.Tie
+}
+
+// Growth says how the instructions' size changed: "+120 bytes (+4%)".
+func Growth(t report.Target) string {
+	change := t.Size.New - t.Size.Old
+	text := words.Number(change) + " bytes"
+	if change > 0 {
+		text = "+" + text
+	}
+	if t.Size.Old == 0 || change == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%s)", text, percentChange(t.Size.Old, t.Size.New))
+}
+
+// AnswerGrowth says how the length of answers changed in the first trial of each case, or "" without answers.
+func AnswerGrowth(c *report.Comparison) string {
+	var old, new int
+	for _, rc := range c.Cases {
+		if len(rc.Trials) > 0 && rc.Trials[0].Status == report.Evaluated {
+			old, new = old+len(rc.Trials[0].Answers[report.Old]), new+len(rc.Trials[0].Answers[report.New])
+		}
+	}
+	if old == 0 {
+		return ""
+	}
+	return percentChange(old, new)
+}
+
+func percentChange(old, new int) string {
+	text := fmt.Sprintf("%+.0f%%", 100*float64(new-old)/float64(old))
+	if text[1:] == "0%" {
+		return "0%"
+	}
+	return text
+}
+
+// Spending says which models ran and what they used, a fact to an element. It is empty when none ran.
+func Spending(g *report.Gate) []string {
+	if g.Model == "" {
+		return nil
+	}
+	facts := []string{"Model: " + g.Model}
+	if g.JudgeModel != g.Model {
+		facts = append(facts, "Judge: "+g.JudgeModel)
+	}
+	calls := words.Count(g.Usage.Calls, "call")
+	if g.Usage.CacheHits > 0 {
+		calls += ", and " + words.Number(g.Usage.CacheHits) + " from the cache"
+	}
+	facts = append(facts, calls)
+	for i, u := range []adapters.Usage{g.Usage.Answers, g.Usage.Judge} {
+		if u != (adapters.Usage{}) {
+			facts = append(facts, fmt.Sprintf("%s tokens: %s in (%s cached), %s out", []string{"Answer", "Judge"}[i],
+				words.Number(u.InputTokens), words.Number(u.CachedTokens), words.Number(u.OutputTokens)))
+		}
+	}
+	return facts
+}
