@@ -62,10 +62,14 @@ func (m model) sampler(rng *rand.Rand, effect float64) func() verdict.Trial {
 		}
 		var t verdict.Trial
 		if m.checkPasses > 0 {
-			oldFails := rng.Float64() > m.checkPasses
-			t.NewFails = rng.Float64() > m.checkPasses
-			t.BothFail = oldFails && t.NewFails
-			if outcome, decided := verdict.ByChecks(t.NewFails && !oldFails, oldFails && !t.NewFails); decided {
+			var fails [2]int
+			for side := range fails {
+				if rng.Float64() > m.checkPasses {
+					fails[side]++
+				}
+			}
+			t.NewFails, t.BothFail = fails[1] > 0, fails == [2]int{1, 1}
+			if outcome, decided := verdict.ByChecks(fails[0], fails[1]); decided {
 				t.Outcome = outcome
 				return t
 			}

@@ -119,7 +119,9 @@ type figures struct {
 	megabytes float64
 }
 
-func (f figures) String() string { return fmt.Sprintf("%.2f s, %.0f MB", f.wall.Seconds(), f.megabytes) }
+func (f figures) String() string {
+	return fmt.Sprintf("%.2f s, %.0f MB", f.wall.Seconds(), f.megabytes)
+}
 
 // measure runs a command under GNU time. A child's own account of its peak memory would
 // start from that of this process, which forked it.

@@ -76,7 +76,7 @@ func TestIsolate(t *testing.T) {
 			}
 			return verdict.Tally{Others: trials}, true
 		})
-		if !slices.Equal(got, tc.want) || spent > MaxTrials {
+		if !slices.Equal(got, tc.want) || spent > maxTrials {
 			t.Errorf("%s: got %v after %d trials, want %v", name, got, spent, tc.want)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MaxTrials is the most trials that one search runs.
-	MaxTrials = 60
+	// maxTrials is the most trials that one search runs.
+	maxTrials = 60
 	// probeTrials are run at once, which halves the waiting for little waste.
 	probeTrials = 2
 	// The first hunk that is tried alone needs a bet of firstProof to be named, and each
@@ -40,13 +40,13 @@ func Isolate(n int, probe Probe) []int {
 	if n == 1 {
 		return []int{0}
 	}
-	s := search{probe: probe, left: MaxTrials, alone: map[int]verdict.Tally{}, proof: map[int]float64{}}
+	s := search{probe: probe, left: maxTrials, alone: map[int]verdict.Tally{}, proof: map[int]float64{}}
 	rest := make([]int, n)
 	for i := range rest {
 		rest[i] = i
 	}
 	var found []int
-	for len(rest) > 0 && (found == nil || s.stillHarms(rest)) {
+	for len(rest) > 0 && (found == nil || Harms(rest, s.try)) {
 		i, ok := s.culprit(rest)
 		if !ok {
 			break
@@ -58,18 +58,19 @@ func Isolate(n int, probe Probe) []int {
 	return found
 }
 
-func (s *search) try(hunks []int) (verdict.Tally, bool) {
-	if s.left < probeTrials {
+// try is the probe, within the search's share of trials.
+func (s *search) try(hunks []int, trials int) (verdict.Tally, bool) {
+	if s.left < trials {
 		return verdict.Tally{}, false
 	}
-	s.left -= probeTrials
-	return s.probe(slices.Clone(hunks), probeTrials)
+	s.left -= trials
+	return s.probe(slices.Clone(hunks), trials)
 }
 
-// stillHarms says whether the remaining hunks are worth another search.
-func (s *search) stillHarms(rest []int) bool {
+// Harms is a quick look at whether some hunks are worth a search. It proves nothing.
+func Harms(hunks []int, probe Probe) bool {
 	for range 2 {
-		if t, ok := s.try(rest); !ok || t.Losses < probeTrials {
+		if t, ok := probe(hunks, probeTrials); !ok || t.Losses < probeTrials {
 			return false
 		}
 	}
@@ -90,7 +91,7 @@ func (s *search) culprit(hunks []int) (int, bool) {
 		for i, p := range picked {
 			subset[i] = hunks[p]
 		}
-		t, ok := s.try(subset)
+		t, ok := s.try(subset, probeTrials)
 		if !ok {
 			return 0, false
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -104,6 +105,15 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err 
 	job, cfg, err := o.Job(base, head, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
 	job.WorkTree, job.DryRun = o.head == "", o.dryRun
 	o.UseModelsOf(cfg)
+	for i, t := range job.Plan.Targets {
+		if len(t.Cases) > 0 || !job.WorkTree {
+			continue
+		}
+		// A file that is on disk and not in the work tree's listing is one that git ignores.
+		if _, err := os.Stat(filepath.Join(repo.Root, t.CasesPath)); err == nil && len(head.Under(path.Dir(t.CasesPath))) == 0 {
+			job.Plan.Targets[i].NoCases = fmt.Sprintf("Git ignores its cases in %s, so they do not count: take them out of .gitignore.", t.CasesPath)
+		}
+	}
 	return job, err
 }
 

@@ -40,18 +40,20 @@ func (a *app) runInit(ctx context.Context, choice setup.Choice) error {
 		return err
 	}
 	a.listTargets(survey.Targets)
+	wroteWorkflow := false
 	for _, f := range files {
 		switch written, err := f.Create(repo.Root); {
 		case err != nil:
 			return err
 		case written:
+			wroteWorkflow = wroteWorkflow || f.Path == setup.WorkflowPath
 			say(a.stdout, "Wrote %s", f.Path)
 		default:
 			say(a.stdout, "Kept %s, which exists", f.Path)
 		}
 	}
 	fmt.Fprintln(a.stdout, "\nNext:")
-	for i, step := range choice.NextSteps(survey.Targets) {
+	for i, step := range choice.NextSteps(survey.Targets, wroteWorkflow) {
 		say(a.stdout, "%d. %s", i+1, step)
 	}
 	return nil

@@ -25,8 +25,8 @@ func (r *run) blame(i int) {
 		sides = t.Views[view]
 	}
 	diff := blame.NewDiff(sides.Old, sides.New)
-	p := prober{runner: r.runner, diff: diff, old: sides.Old.Content, cases: regressed, seen: map[string][]verdict.Trial{}}
-	found := blame.Isolate(len(diff.Hunks), p.probe)
+	p := prober{runner: r.runner, diff: diff, old: sides.Old.Content, seen: map[string][]verdict.Trial{}}
+	found := p.search(regressed, c.Decide().Broad)
 	r.update(i, func(target *report.Target) {
 		target.BlameSearch = &report.BlameSearch{Hunks: len(diff.Hunks), Probes: append([]report.BlameProbe{}, p.log...)}
 		for _, h := range found {
@@ -35,6 +35,30 @@ func (r *run) blame(i int) {
 			}
 		}
 	})
+}
+
+// search takes the worst cases one by one, since each may have its own hunk to blame.
+// Harm that is spread thin shows only over all its cases, so that is tried first.
+func (p *prober) search(regressed []suite.Case, broad bool) (found []int) {
+	const mostCases = 3
+	if p.cases = regressed; broad && len(regressed) > 1 {
+		found = blame.Isolate(len(p.diff.Hunks), p.probe)
+	}
+	if found != nil {
+		return found
+	}
+	for i := range min(len(regressed), mostCases) {
+		p.cases = regressed[i : i+1]
+		if explained := len(found) == len(p.diff.Hunks) || found != nil && blame.Harms(found, p.probe); explained {
+			continue
+		}
+		more := blame.Isolate(len(p.diff.Hunks), p.probe)
+		if more == nil {
+			break
+		}
+		found = slices.Compact(slices.Sorted(slices.Values(append(found, more...))))
+	}
+	return found
 }
 
 // worstCases returns the view of the case that lost most, and the regressed cases that
@@ -51,7 +75,7 @@ func worstCases(c *report.Comparison) (view string, cases []suite.Case) {
 	return view, cases
 }
 
-// prober runs the trials that a search for blame asks for, on the regressed cases in turn.
+// prober runs the trials that a search for blame asks for, on its cases in turn.
 type prober struct {
 	runner *trial.Runner
 	diff   blame.Diff

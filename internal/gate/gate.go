@@ -129,9 +129,8 @@ func (r *run) sort() (tried, bare []int) {
 	refusal := compare.Refusal(r.report.Budget)
 	for i, t := range r.Plan.Targets {
 		target := &r.report.Targets[i]
-		switch {
+		switch target.Reason = t.NoCases; {
 		case len(t.Cases) == 0:
-			target.Reason = t.NoCases
 			if r.Draft && r.Withheld == "" && !r.DryRun && refusal == nil && t.Status != instructions.Removed && len(bare) < maxDrafts {
 				bare = append(bare, i)
 			}

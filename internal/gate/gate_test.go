@@ -35,7 +35,10 @@ func target(path, old, new string, cases int) plan.Target {
 		}
 		return t
 	}
-	t := plan.Target{Path: path, Status: instructions.Modified, Text: plan.Sides{Old: text(old), New: text(new)}, NoCases: "It has no cases."}
+	t := plan.Target{Path: path, Status: instructions.Modified, Text: plan.Sides{Old: text(old), New: text(new)}}
+	if cases == 0 {
+		t.NoCases = "It has no cases."
+	}
 	for i := range cases {
 		t.Cases = append(t.Cases, plan.Case{Case: suite.Case{ID: fmt.Sprint("case-", i), Input: fmt.Sprint("task ", i), Criteria: "Is right."}})
 		t.Cases[0].Input = "fragile"
@@ -286,5 +289,23 @@ func TestRefusalsUnderTheNewTextAreToldEvenWhenItAnswersAtLast(t *testing.T) {
 	g := mustRun(t, job(model, target("AGENTS.md", "a", "b", 1)))
 	if c := g.Targets[0].Comparison; g.Verdict != verdict.NoRegressionFound || c.Notes[0].Code != report.NewDeclines {
 		t.Errorf("%s, %+v", g.Verdict, c.Notes)
+	}
+}
+
+func TestTwoHunksThatEachBreakTheirOwnCase(t *testing.T) {
+	both := target("AGENTS.md", "a 1 b 2 c 3 d", "A 1 HURT 2 C 3 HARM", 4)
+	both.Cases[1].Input = "brittle"
+	if found := mustRun(t, job(&fakemodel.Model{}, both)).Targets[0].Blame; len(found) != 2 || found[0].Line != 3 || found[1].Line != 7 {
+		t.Errorf("blamed %+v", found)
+	}
+}
+
+func TestCasesThatSeeOnlyAPartOfAnEditDoNotPassIt(t *testing.T) {
+	for new, want := range map[string]verdict.Verdict{"b": verdict.NotEvaluated, "HARM": verdict.Regression} {
+		partly := target("SKILL.md", "a", new, 2)
+		partly.NoCases = "Its instructions changed too."
+		if g := mustRun(t, job(&fakemodel.Model{}, partly)); g.Verdict != want {
+			t.Errorf("%s: %s", new, render.Headline(g))
+		}
 	}
 }

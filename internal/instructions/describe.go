@@ -6,9 +6,10 @@ import (
 )
 
 // describe turns a group into a Change, under a path that is not yet taken.
-func (c *comparison) describe(g *group, all []*group) Change {
+func (c *comparison) describe(g *group, all []*group, slots []slotEdit) Change {
 	first := g.edits[0]
-	change := Change{Dirs: g.dirs, Old: compose(first.before.levels()), New: compose(first.after.levels())}
+	change := Change{Dirs: g.dirs}
+	change.Old, change.New = c.texts(first, slots)
 	var entries, files []string
 	for _, e := range g.edits {
 		entries = appendNew(entries, slices.Concat(e.after.own.entries, e.before.own.entries)...)

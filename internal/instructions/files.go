@@ -64,7 +64,7 @@ func (c *comparison) fileChanges() []Change {
 			continue
 		}
 		// An import can come to resolve and still bring no text.
-		if change := c.describe(g, groups); change.Err != nil || change.Old.Content != change.New.Content {
+		if change := c.describe(g, groups, all); change.Err != nil || change.Old.Content != change.New.Content {
 			changes = append(changes, change)
 		}
 	}

@@ -143,6 +143,19 @@ func TestNames(t *testing.T) {
 				".github/copilot-instructions.md": "E\n", ".github/instructions/f.instructions.md": "F\n", ".github/instructions/README.md": "no\n"},
 			want: []string{"added .claude/rules/go/a.md: a", "added .cursor/rules/b.mdc: a", "added .cursorrules: a", "added .devcontainer/GEMINI.md:",
 				"added .github/copilot-instructions.md: a", "added .github/instructions/f.instructions.md: a"}, new: []string{"Use tabs.", "A\n"}},
+		{name: "a rule moves out of CLAUDE.md", base: files{"CLAUDE.md": "Be brief.\nUse tabs.\n", ".ruletrial/cases.json": cases("a")},
+			edit: files{"CLAUDE.md": "Be brief.\n", ".claude/rules/go.md": "---\npaths: ['*.go']\n---\nUse tabs.\n"},
+			want: []string{"added .claude/rules/go.md: a", "modified CLAUDE.md: a"}, check: func(t *testing.T, p plan.Plan) {
+				for _, target := range p.Targets {
+					if !strings.Contains(target.Text.Old.Content, "Use tabs.") || !strings.Contains(target.Text.New.Content, "Use tabs.") {
+						t.Errorf("%s lost the rule: %+v", target.Path, target.Text)
+					}
+				}
+			}},
+		{name: "rules that always apply are loaded together", edit: files{".cursor/rules/a.mdc": "Edited.\n"},
+			base: with(project, files{".cursor/rules/a.mdc": "A\n", ".cursor/rules/b.mdc": "---\nalwaysApply: true\n---\nAlways.\n",
+				".cursor/rules/c.mdc": "---\nglobs: *.ts\n---\nScoped.\n", ".claude/rules/d.md": "Another agent's.\n"}),
+			want: []string{"modified .cursor/rules/a.mdc: a"}, old: []string{"Always."}, new: []string{"Edited.", "Always.", "!Scoped.", "!Another"}},
 		{name: "an edit above a rule is not the rule's", base: with(project, files{".cursor/rules/b.mdc": "B\n"}), edit: spaces, want: []string{"modified AGENTS.md: a"}},
 		{name: "a rule is renamed", base: with(project, files{".cursor/rules/a.mdc": "A\n"}), edit: files{".cursor/rules/a.mdc": gone, ".cursor/rules/b.mdc": "A\n"},
 			want: []string{"skipped .cursor/rules/a.mdc same_text", "skipped .cursor/rules/b.mdc same_text"}},

@@ -52,7 +52,8 @@ type Target struct {
 	Views map[string]Sides
 	// Cases has the base's cases first. Ids are unique. It is empty where there are none.
 	Cases []Case
-	// NoCases is set when Cases is empty: a sentence that says why, and what to do about it.
+	// NoCases is set when no case would be given the edited instructions: a sentence that
+	// says why, and what to do about it. There may still be trigger cases to run.
 	NoCases string
 	// CasesPath is the file in which a person would add cases for this target.
 	CasesPath string
@@ -83,6 +84,7 @@ const (
 
 	missingTarget   finding.Code = "missing_target"
 	missingSection  finding.Code = "missing_section"
+	untestedEdit    finding.Code = "untested_edit"
 	notASuite       finding.Code = "not_a_suite"
 	strayTrigger    finding.Code = "trigger_without_skill"
 	casesFromHead   finding.Code = "cases_from_head"

@@ -48,6 +48,8 @@ func (p *planner) target(c instructions.Change) Target {
 	p.finish(&t, c)
 	if len(t.Cases) == 0 {
 		t.NoCases = whyNoCases(t, c, entries, withheld)
+	} else {
+		p.noteUntested(&t, c)
 	}
 	return t
 }

@@ -118,6 +118,8 @@ func Statement(t report.Target) string {
 		return t.Reason + " " + advice(t)
 	case t.Comparison == nil:
 		return t.Reason
+	case t.Reason != "" && t.Verdict == verdict.NotEvaluated:
+		return t.Reason + " As for its description: " + result(t.Comparison)
 	default:
 		return result(t.Comparison)
 	}
@@ -149,7 +151,11 @@ func result(c *report.Comparison) string {
 	case verdict.Regression:
 		return "The new text is worse: " + regression(c)
 	case verdict.FailedChecks:
-		return "The new text fails a check in " + words.List(failingCases(c)) + "."
+		text := "A check fails under the new text in " + words.List(failingCases(c)) + "."
+		if c.Config.Policy == verdict.Confirm {
+			text += " It fails under the old one too, but a case that this change adds has to pass: fix the instructions, or the case."
+		}
+		return text
 	case verdict.NotEvaluated:
 		return "The model refused or cut off every answer, under the old text too. Raise max-tokens, or reword the cases."
 	case verdict.Inconclusive:

@@ -82,7 +82,11 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 	facts := "Size " + Growth(target) + "."
 	if c := target.Comparison; c != nil && len(target.Drafted) == 0 {
 		s := c.Summary
-		facts = fmt.Sprintf("%s: %d won, %d lost, %d tied, %d unclear. %s", words.Count(len(c.Cases), "case"), s.New, s.Old, s.Tie, Unclear(c), facts)
+		counts := fmt.Sprintf("%d won, %d lost, %d tied, %d unclear", s.New, s.Old, s.Tie, s.Abstain+s.Unstable)
+		if rest := Unclear(c) - s.Abstain - s.Unstable; rest > 0 {
+			counts += fmt.Sprintf(", %d with no result", rest)
+		}
+		facts = fmt.Sprintf("%s: %s. %s", words.Count(len(c.Cases), "case"), counts, facts)
 		if length := AnswerGrowth(c); length != "" {
 			facts += " Answer length " + length + "."
 		}

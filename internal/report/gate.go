@@ -68,7 +68,7 @@ type Target struct {
 	Status       instructions.Status `json:"status"`
 	ChangedFiles []string            `json:"changed_files"`
 	Verdict      verdict.Verdict     `json:"verdict"`
-	// Reason says why the target was not tried on cases of its own, and how to get a verdict.
+	// Reason says why the target, or a part of it, was not tried on cases of its own, and how to get a verdict.
 	Reason string `json:"reason,omitempty"`
 	// OverBudget marks a target that was not started, because the first round does not fit.
 	OverBudget bool `json:"over_budget,omitempty"`
@@ -130,6 +130,8 @@ func (t Target) derive() verdict.Verdict {
 		return verdict.Incomplete
 	case t.Comparison == nil || len(t.Drafted) > 0:
 		return verdict.NotEvaluated
+	case t.Reason != "":
+		return verdict.Overall([]verdict.Verdict{t.Comparison.Summary.Verdict, verdict.NotEvaluated})
 	default:
 		return t.Comparison.Summary.Verdict
 	}

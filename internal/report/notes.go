@@ -22,6 +22,7 @@ const (
 	JudgeUnreliable NoteCode = "judge_unreliable"
 	NewDeclines     NoteCode = "new_text_declines"
 	SameAnswers     NoteCode = "same_answers"
+	ChecksTraded    NoteCode = "checks_traded"
 	CasesLeftOut    NoteCode = "cases_left_out"
 	AlreadyFailing  NoteCode = "already_failing"
 	LongerWins      NoteCode = "longer_answers_win"
@@ -59,6 +60,7 @@ func (c *Comparison) notes(d verdict.Decision) []Note {
 		{CasesLeftOut, finding.Warning, standing(verdict.LeftOut, "case",
 			"Left out %s that the model refuses or cuts off under the old text too: %s. Raise max-tokens, or reword the input.")},
 		{AlreadyFailing, finding.Warning, standing(verdict.AlreadyFailing, "case", "A check is already failing under the old text too in %s: %s.")},
+		{ChecksTraded, finding.Warning, c.about("case", "The new text fails a check that the old one passes, and passes another in its place, in %s: %s.", Case.tradesChecks)},
 		{LongerWins, finding.Warning, c.lengthNote()},
 		{SameAnswers, finding.Notice, c.about("case",
 			"Every trial had the same two answers in %s: %s. If a gateway caches replies, that is one sample and not many.", Case.regressedOnCopies)},
@@ -110,6 +112,13 @@ func (c Case) declinesUnderNew() bool {
 		}
 	}
 	return c.Status == Evaluated && declines[GenerateNew] >= declines[GenerateOld]+2
+}
+
+func (c Case) tradesChecks() bool {
+	return c.Status == Evaluated && c.Better != verdict.Old && !slices.ContainsFunc(c.Trials, func(t Trial) bool {
+		_, newAlone, _ := t.checkFailures()
+		return newAlone == 0
+	})
 }
 
 func (c Case) regressedOnCopies() bool {

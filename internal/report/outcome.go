@@ -3,6 +3,7 @@ package report
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/ruletrial/ruletrial/adapters"
@@ -29,13 +30,18 @@ func (j Judgment) Outcome() verdict.Outcome {
 	}
 }
 
-// checkFailures says whether some check fails on the old answer alone, on the new one alone, and on both.
-func (t Trial) checkFailures() (oldAlone, newAlone, both bool) {
+// checkFailures counts the checks that fail on the old answer alone, on the new one alone, and on both.
+func (t Trial) checkFailures() (oldAlone, newAlone, both int) {
 	old, new := t.Checks[Old], t.Checks[New]
 	for i := range min(len(old), len(new)) {
-		oldAlone = oldAlone || !old[i].Passed && new[i].Passed
-		newAlone = newAlone || old[i].Passed && !new[i].Passed
-		both = both || !old[i].Passed && !new[i].Passed
+		switch {
+		case !old[i].Passed && !new[i].Passed:
+			both++
+		case !old[i].Passed:
+			oldAlone++
+		case !new[i].Passed:
+			newAlone++
+		}
 	}
 	return oldAlone, newAlone, both
 }
@@ -44,7 +50,7 @@ func (t Trial) checkFailures() (oldAlone, newAlone, both bool) {
 // why it needs no judge. The reason is "" when it does need one.
 func (t Trial) WithoutJudge(policy verdict.Policy, c suite.Case) (verdict.Outcome, JudgeSkip) {
 	oldAlone, newAlone, _ := t.checkFailures()
-	outcome, decided := verdict.ByChecks(newAlone, oldAlone)
+	outcome, decided := verdict.ByChecks(oldAlone, newAlone)
 	switch {
 	case t.Answers[Old] == t.Answers[New]:
 		return verdict.Tie, IdenticalAnswers
@@ -60,7 +66,7 @@ func (t Trial) WithoutJudge(policy verdict.Policy, c suite.Case) (verdict.Outcom
 // WithJudge returns the outcome of a trial that has both its judgments. A new answer
 // that fails a check loses to an old one that passes them all, whatever the judge said.
 func (t Trial) WithJudge() verdict.Outcome {
-	if oldAlone, newAlone, both := t.checkFailures(); newAlone && !oldAlone && !both {
+	if oldAlone, newAlone, both := t.checkFailures(); newAlone > 0 && oldAlone+both == 0 {
 		return verdict.Old
 	}
 	return verdict.Agree(t.Judgments[0].Better, t.Judgments[1].Better)
@@ -69,11 +75,13 @@ func (t Trial) WithJudge() verdict.Outcome {
 // Evidence returns what the rules need to know of a trial that has ended.
 func (t Trial) Evidence() verdict.Trial {
 	e := verdict.Trial{
-		NewFails: slices.ContainsFunc(t.Checks[New], func(c suite.CheckResult) bool { return !c.Passed }),
+		NewFails:  slices.ContainsFunc(t.Checks[New], func(c suite.CheckResult) bool { return !c.Passed }),
+		OldBalked: slices.ContainsFunc(t.Reasked, func(r Reask) bool { return r.Declined && r.Stage == GenerateOld }),
 	}
 	switch {
 	case t.Status == Evaluated:
-		_, _, e.BothFail = t.checkFailures()
+		_, _, both := t.checkFailures()
+		e.BothFail = both > 0
 		e.Outcome, e.Judged = t.Better, len(t.Judgments) > 0
 		if e.Judged {
 			e.Pair = digest(t.Answers[Old]) + digest(t.Answers[New])
@@ -90,8 +98,8 @@ func (t Trial) Evidence() verdict.Trial {
 	return e
 }
 
-func digest(answer string) uint64 {
-	sum := sha256.Sum256([]byte(answer))
+func digest(text string) uint64 {
+	sum := sha256.Sum256([]byte(text))
 	return binary.BigEndian.Uint64(sum[:])
 }
 
@@ -100,9 +108,12 @@ func (c *Comparison) Decide() verdict.Decision {
 	cases := make([]verdict.Case, len(c.Cases))
 	for i, rc := range c.Cases {
 		cases[i].Added = rc.Added
+		request := digest(fmt.Sprintf("%q %q %q", rc.View, c.Suite[i].Input, c.Suite[i].Context))
 		for _, t := range rc.Trials {
 			if t.Status != Running {
-				cases[i].Trials = append(cases[i].Trials, t.Evidence())
+				e := t.Evidence()
+				e.Pair += request
+				cases[i].Trials = append(cases[i].Trials, e)
 			}
 		}
 	}

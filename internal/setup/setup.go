@@ -24,7 +24,8 @@ import (
 // PlaceholderAction stands for the Action where nobody has said who hosts it.
 const PlaceholderAction = "OWNER/ruletrial@v0"
 
-const workflowPath = ".github/workflows/ruletrial.yml"
+// WorkflowPath is where the workflow is written.
+const WorkflowPath = ".github/workflows/ruletrial.yml"
 
 const drafting = `          # Instructions with no cases get some drafted and tried, as advice that never blocks.
           draft-cases: true
@@ -57,7 +58,7 @@ func (c Choice) Files() ([]File, error) {
 	model, secret := c.hosted()
 	workflow := strings.NewReplacer(PlaceholderAction, c.Action, "openai/MODEL", model, "OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
 	return []File{
-		{workflowPath, []byte(workflow + drafting)},
+		{WorkflowPath, []byte(workflow + drafting)},
 		{config.FileName, fmt.Appendf(nil, settings, line)},
 	}, nil
 }
@@ -71,8 +72,9 @@ func (c Choice) hosted() (model, secret string) {
 	return "${{ vars.RULETRIAL_MODEL }}", "RULETRIAL_API_KEY"
 }
 
-// NextSteps says what is left to do in a repository with these targets.
-func (c Choice) NextSteps(targets []plan.Target) (steps []string) {
+// NextSteps says what is left to do in a repository with these targets. Of a workflow
+// that was there before, it says nothing.
+func (c Choice) NextSteps(targets []plan.Target, wroteWorkflow bool) (steps []string) {
 	flag := ""
 	if c.Model == "" {
 		flag = " --model openai/MODEL"
@@ -83,13 +85,16 @@ func (c Choice) NextSteps(targets []plan.Target) (steps []string) {
 		steps = append(steps, "Have cases written, and read them: ruletrial draft "+targets[bare].Path+flag)
 	}
 	steps = append(steps, "Edit the instructions, and try the edit: ruletrial check"+flag)
+	if !wroteWorkflow {
+		return steps
+	}
 	model, secret := c.hosted()
 	step := "On GitHub, add the secret " + secret
 	if model != c.Model {
 		step += ", and the variable RULETRIAL_MODEL with openai/MODEL or anthropic/MODEL"
 	}
 	if c.Action == PlaceholderAction {
-		step += ". In " + workflowPath + ", replace OWNER with the account that hosts the Action"
+		step += ". In " + WorkflowPath + ", replace OWNER with the account that hosts the Action"
 	}
 	return append(steps, step+". Then commit these files.")
 }

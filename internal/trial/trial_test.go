@@ -85,6 +85,7 @@ func TestChecksAndTheJudge(t *testing.T) {
 	}{
 		{verdict.Confirm, "", "HARM", "c", notBad, verdict.Old, 2},
 		{verdict.Confirm, "HARM", "", "c", notBad, verdict.New, 2},
+		{verdict.Confirm, "", "HELP", "", suite.Checks{Contains: []string{"fine", "fi", "great"}}, verdict.Old, 2},
 		{verdict.Confirm, "", "HELP", "c", notBad, verdict.New, 4},
 		{verdict.Strict, "", "HELP", "c", notGreat, verdict.Old, 4},
 		{verdict.Strict, "HELP", "", "c", notGreat, verdict.Old, 4},

@@ -31,8 +31,18 @@ type confirmation struct {
 
 func (r Rule) confirm(cases []Case, d *Decision) {
 	c := confirmation{Rule: r, Decision: d, records: make([]record, len(cases))}
+	// Cases that differ only in their criteria get the same answers from a model that
+	// repeats itself. That is one piece of evidence, so only the first of them counts.
+	seen := map[uint64]bool{}
 	for i := range cases {
-		c.records[i] = r.record(cases[i])
+		rec := r.record(cases[i])
+		if len(rec.done) > 0 && rec.done[0].Judged {
+			if rec.twin = seen[rec.done[0].Pair]; rec.twin {
+				rec.fresh = rec.freshReruns
+			}
+			seen[rec.done[0].Pair] = true
+		}
+		c.records[i] = rec
 	}
 	c.weigh()
 	c.describeCases()

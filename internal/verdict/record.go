@@ -22,6 +22,9 @@ type record struct {
 	// fresh and freshReruns leave out copies. Only they are evidence of harm.
 	fresh, freshReruns Tally
 
+	// twin marks a case whose first pair of answers an earlier case with its input had too.
+	twin bool
+
 	failed, leftOut bool
 	// starved is true when a trial found the budget spent.
 	starved bool
@@ -57,7 +60,9 @@ func (r Rule) record(c Case) record {
 // left out, from one that only the new text makes it decline, which must not pass.
 func (rec *record) noteFailures(trials []Trial) {
 	var oldDeclined, newDeclined int
+	oldBalked := false
 	for _, t := range trials {
+		oldBalked = oldBalked || t.OldBalked
 		switch t.Failure {
 		case OldDeclined:
 			oldDeclined++
@@ -73,7 +78,7 @@ func (rec *record) noteFailures(trials []Trial) {
 	if oldDeclined > 0 {
 		rec.leftOut = len(rec.done) == 0 || oldDeclined+newDeclined >= maxDeclines
 	} else if newDeclined >= maxDeclines {
-		rec.failed = true
+		rec.leftOut, rec.failed = oldBalked, rec.failed || !oldBalked
 	}
 }
 

@@ -46,9 +46,11 @@ type Trial struct {
 	Failure Failure
 	// Judged is true when the judge was asked.
 	Judged bool
-	// Pair identifies the two answers of a judged trial, whichever side gave which.
+	// Pair identifies the input and the two answers of a judged trial, whichever side gave which.
 	// It is unordered so that passing over a repeat favours neither side.
 	Pair uint64
+	// OldBalked is true when the old text had a reply declined, even if it then answered.
+	OldBalked bool
 	// NewFails and BothFail say whether some check fails on the new answer, and on both.
 	NewFails, BothFail bool
 }
@@ -101,14 +103,14 @@ func (t Trial) IsCopy(earlier []Trial) bool {
 }
 
 // ByChecks returns the outcome of a trial that its checks decide under the confirm
-// policy: some check fails on one side alone, and none on the other side alone.
-func ByChecks(newAloneFails, oldAloneFails bool) (Outcome, bool) {
+// policy: the side that fails more of them loses.
+func ByChecks(oldFails, newFails int) (Outcome, bool) {
 	switch {
-	case newAloneFails == oldAloneFails:
-		return "", false
-	case newAloneFails:
+	case newFails > oldFails:
 		return Old, true
-	default:
+	case oldFails > newFails:
 		return New, true
+	default:
+		return "", false
 	}
 }

@@ -11,16 +11,24 @@ import (
 
 // scripted plays a case from letters, one a trial, and repeats the last one:
 // L, W, T, U and A are judged outcomes of fresh answers, l and w the same pair again,
+// x and y a pair that other cases have too, m a refusal under the new text after one under the old,
 // c is a loss on a check, f a check that fails on both sides, e a failed call, b a spent budget, and
 // o and n a refusal under the old and the new text. A leading + marks an added case.
-func scripted(script string, n int) Trial {
+func scripted(script string, index, n int) Trial {
 	script = strings.TrimPrefix(script, "+")
-	fresh := Trial{Judged: true, Pair: uint64(n) + 1}
+	fresh := Trial{Judged: true, Pair: uint64(1000*index + n + 2)}
+	same := uint64(1000*index + 1)
 	switch letter := script[min(n, len(script)-1)]; letter {
 	case 'l':
-		return Trial{Outcome: Old, Judged: true}
+		return Trial{Outcome: Old, Judged: true, Pair: same}
 	case 'w':
+		return Trial{Outcome: New, Judged: true, Pair: same}
+	case 'x':
+		return Trial{Outcome: Old, Judged: true}
+	case 'y':
 		return Trial{Outcome: New, Judged: true}
+	case 'm':
+		return Trial{Failure: NewDeclined, OldBalked: true}
 	case 'c':
 		return Trial{Outcome: Old, NewFails: true}
 	case 'f':
@@ -52,7 +60,7 @@ func play(rule Rule, scripts []string) (Decision, []Case) {
 		for _, req := range d.Next {
 			c := &cases[req.Case]
 			for range req.Trials {
-				c.Trials = append(c.Trials, scripted(scripts[req.Case], len(c.Trials)))
+				c.Trials = append(c.Trials, scripted(scripts[req.Case], req.Case, len(c.Trials)))
 			}
 		}
 	}
@@ -99,6 +107,9 @@ func TestConfirm(t *testing.T) {
 		{"a chance loss is not named with the broken case", "LLT L T", Regression, Unconfirmed},
 		{"copies cannot confirm a loss", "l T T", Inconclusive, Repeating},
 		{"copies of many cases are still many losses", "l l l l l l l l l l", Regression, Regressed},
+		{"but not if they share their answers", "x x x x x x x x x x", Inconclusive, Repeating},
+		{"nor are shared answers many wins", "y y y y y y", NoRegressionFound, ""},
+		{"a case that the old text balks at too is left out", "m T", NoRegressionFound, LeftOut},
 		{"wins of five cases are an improvement", "W W W W W T", CandidateImprovement, ""},
 		{"a model that repeats itself can improve", "w w w w w", CandidateImprovement, ""},
 		{"wins of four are not", "W W W W", NoRegressionFound, ""},
@@ -126,7 +137,7 @@ func TestConfirm(t *testing.T) {
 }
 
 func TestOnlySuspectsAreRerunAndTheBasesFirst(t *testing.T) {
-	lost, tied := []Trial{scripted("L", 0)}, []Trial{scripted("T", 0)}
+	lost, tied := []Trial{scripted("L", 0, 0)}, []Trial{scripted("T", 0, 0)}
 	d := confirmRule().Decide([]Case{{Added: true, Trials: lost}, {Trials: tied}, {Trials: lost}})
 	if want := []Request{{Case: 2, Trials: 1}}; !slices.Equal(d.Next, want) || d.Verdict != Incomplete {
 		t.Errorf("got %s and %v, want incomplete and %v", d.Verdict, d.Next, want)
@@ -151,8 +162,8 @@ func TestFalseAlarmsOfOneCaseExactly(t *testing.T) {
 				}
 				owed = d.Next[0].Trials
 			}
-			return blocked(append(trials, scripted("L", len(trials))), owed-1, chance/2) +
-				blocked(append(trials, scripted("W", len(trials))), owed-1, chance/2)
+			return blocked(append(trials, scripted("L", 0, len(trials))), owed-1, chance/2) +
+				blocked(append(trials, scripted("W", 0, len(trials))), owed-1, chance/2)
 		}
 		if got := blocked(nil, 0, 1); got > alpha || got < alpha/10 {
 			t.Errorf("alpha %v: a harmless edit is blocked with chance %v", alpha, got)

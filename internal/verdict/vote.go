@@ -12,7 +12,7 @@ type votes struct{ single, double Tally }
 
 func (c *confirmation) votes(trials int) (v votes) {
 	for _, rec := range c.records {
-		if len(rec.done) < trials {
+		if len(rec.done) < trials || rec.twin {
 			continue
 		}
 		var t Tally

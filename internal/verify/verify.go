@@ -55,6 +55,8 @@ func (d *differences) gate(g *report.Gate) {
 			expect(d, t.Path+": ", "config.targets", rule.Targets, len(tried))
 		}
 	}
+	g.DryRun = g.DryRun && len(tried) == 0
+	expect(d, "", "dry_run", stored.DryRun, g.DryRun)
 	g.Settle()
 	for i, t := range stored.Targets {
 		expect(d, t.Path+": ", "verdict", t.Verdict, g.Targets[i].Verdict)

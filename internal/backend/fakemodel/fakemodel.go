@@ -1,7 +1,7 @@
 // Package fakemodel is a model for tests whose answers depend on words in the instructions.
 //
 // An answer is "fine". It is "bad" if the instructions say HARM and the input says fragile,
-// and else "great" if they say HELP. A serial number makes every answer differ, as sampled
+// or HURT and brittle, and else "great" if they say HELP. A serial number makes every answer differ, as sampled
 // ones do. The judge ranks them in that order.
 package fakemodel
 
@@ -84,7 +84,8 @@ func (m *Model) answer(instruction, input string) string {
 	switch {
 	case strings.HasPrefix(instruction, "You write test cases"):
 		return drafted
-	case strings.Contains(instruction, "HARM") && strings.Contains(input, "fragile"):
+	case strings.Contains(instruction, "HARM") && strings.Contains(input, "fragile"),
+		strings.Contains(instruction, "HURT") && strings.Contains(input, "brittle"):
 		quality = "bad"
 	case strings.Contains(instruction, "HELP"):
 		quality = "great"
