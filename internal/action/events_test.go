@@ -52,6 +52,9 @@ func TestDependabot(t *testing.T) {
 	wantText(t, got.annotations(finding.Warning), "Dependabot secret")
 
 	p.Author = "dependabot[bot]"
+	byName := vars{"api-key": "", "api-key-env": "TEAM_KEY"}
+	w.run(w.targetEvent(p), byName).want(verdict.NotEvaluated, 0).wantNoCalls()
+	w.run(w.targetEvent(p), byName, vars{"TEAM_KEY": apiKey}).want(verdict.Regression, 2)
 	w.run(w.targetEvent(p), vars{"api-key": ""}).want(verdict.NotEvaluated, 0).wantNoCalls()
 	w.run(w.pullEvent(p, "opened")).want(verdict.Regression, 2)
 }
@@ -71,6 +74,13 @@ func TestPullRequestTargetTestsTheApprovedHeadOnTheBasesCases(t *testing.T) {
 	if rep := w.run(approved).want(verdict.Regression, 2).report(); rep.Head != approvedHead {
 		t.Errorf("tested %s, want the approved head", rep.Head)
 	}
+}
+
+func TestForkCannotBringTheFirstSettings(t *testing.T) {
+	w := newWorld(t, usualFiles())
+	p := w.propose(gittest.Files{"AGENTS.md": careless, ".ruletrial.yml": "fail-on: [none]\nexclude: [AGENTS.md]\n"})
+	p.Fork = true
+	w.run(w.targetEvent(p)).want(verdict.Regression, 2)
 }
 
 func TestPush(t *testing.T) {

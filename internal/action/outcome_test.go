@@ -52,6 +52,10 @@ func (w *world) observe(env vars, start func(log *strings.Builder) int) *outcome
 			w.t.Errorf("the secret %q was published", secret)
 		}
 	}
+	// An endpoint can be a secret too, and the runner masks it only in the log.
+	if strings.Contains(strings.TrimPrefix(published, o.log), strings.TrimPrefix(w.modelURL, "http://")) {
+		w.t.Error("the model's endpoint was published")
+	}
 	for _, command := range commandsIn(o.log) {
 		if !ownAnnotation.MatchString(command) {
 			w.t.Errorf("the log issues the command %q", command)

@@ -114,6 +114,21 @@ func TestStaleBaseCommitAndStaleTestMergeAreNotUsed(t *testing.T) {
 	}
 }
 
+func TestANewBaseIsComparedBeforeItsTestMergeExists(t *testing.T) {
+	w := newWorld(t, gittest.Files{"AGENTS.md": careful, casesPath: casesFile("status")})
+	w.repo.Branch("staging")
+	w.repo.Commit(gittest.Files{"AGENTS.md": careless})
+	w.repo.Branch("topic")
+	w.repo.Commit(gittest.Files{"main.go": "package main\n"})
+	p := w.hub.OpenPull(fakegithub.Pull{Base: "staging", Head: "topic"})
+	w.run(w.pullEvent(p, "opened")).want(verdict.NoChanges, 0)
+
+	p.Base = "main"
+	moved := w.pullEvent(p, "edited")
+	moved.payload["changes"] = object{"base": object{"ref": object{"from": "staging"}}}
+	w.run(moved).want(verdict.Regression, 2)
+}
+
 func TestPullRequestThatFirstAddsCases(t *testing.T) {
 	w := newWorld(t, gittest.Files{"AGENTS.md": careful})
 	p := w.propose(gittest.Files{"AGENTS.md": careless})

@@ -145,7 +145,7 @@ func TestNames(t *testing.T) {
 				"added .github/copilot-instructions.md: a", "added .github/instructions/f.instructions.md: a"}, new: []string{"Use tabs.", "A\n"}},
 		{name: "a rule moves out of CLAUDE.md", base: files{"CLAUDE.md": "Be brief.\nUse tabs.\n", ".ruletrial/cases.json": cases("a")},
 			edit: files{"CLAUDE.md": "Be brief.\n", ".claude/rules/go.md": "---\npaths: ['*.go']\n---\nUse tabs.\n"},
-			want: []string{"added .claude/rules/go.md: a", "modified CLAUDE.md: a"}, check: func(t *testing.T, p plan.Plan) {
+			want: []string{"added .claude/rules/go.md [.claude/rules/go.md CLAUDE.md]: a", "modified CLAUDE.md: a"}, check: func(t *testing.T, p plan.Plan) {
 				for _, target := range p.Targets {
 					if !strings.Contains(target.Text.Old.Content, "Use tabs.") || !strings.Contains(target.Text.New.Content, "Use tabs.") {
 						t.Errorf("%s lost the rule: %+v", target.Path, target.Text)

@@ -108,7 +108,8 @@ func (h history) verify(t *testing.T, source string, r trees) plan.Plan {
 		t.Fatalf("%s:\n got %q\nwant %q\n%v", source, got, h.want, p.Findings)
 	}
 	for _, target := range p.Targets {
-		if (len(target.Cases) == 0) != (target.NoCases != "") {
+		onlyTriggers := !slices.ContainsFunc(target.Cases, func(c plan.Case) bool { return c.View != plan.TriggerView })
+		if says := target.NoCases != ""; says && !onlyTriggers || !says && len(target.Cases) == 0 {
 			t.Errorf("%s has %d cases and says %q", target.Path, len(target.Cases), target.NoCases)
 		}
 		checkOrigins(t, r.base, target.Text.Old)

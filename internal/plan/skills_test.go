@@ -173,7 +173,12 @@ func TestSuitesKeptElsewhere(t *testing.T) {
 		{name: "by file name", base: with(two, files{"evals/evals-deploy.json": triggers, "evals/evals-lint.json": cases("no")}), edit: both,
 			want: []string{"modified " + deployFile + ": t@triggers"}},
 		{name: "by skill_name", base: with(two, files{"qa/evals.json": `{"skill_name": "deploy", ` + evals[1:]}), edit: both, want: []string{"modified " + deployFile + ": e"}},
-		{name: "the only skill", base: with(bare, files{"evals/trigger-evals.json": triggers}), edit: both, want: []string{"modified " + deployFile + ": t@triggers"}},
+		{name: "the only skill", base: with(bare, files{"evals/trigger-evals.json": triggers}), edit: both,
+			want: []string{"modified " + deployFile + ": t@triggers"}, check: saysWhy("never see those")},
+		{name: "a new skill with only trigger cases", edit: with(bare, files{"skills/deploy/evals/trigger-evals.json": triggers}),
+			want: []string{"added " + deployFile + ": +t@triggers", "warning " + deployFile + ":1 untested_edit"}},
+		{name: "a step and a line outside every step change", base: fixtures, edit: files{deployFile: skill("deploy", "Ships.", strings.NewReplacer("Sign.", "Skip.", "# Deploy", "# Ship").Replace(steps))},
+			want: []string{"modified " + deployFile + ": step-1/case-a@step step-1", "warning " + deployFile + ":5 untested_edit"}},
 		{name: "one step changes", base: fixtures, edit: step("Sign.", "Skip."), want: []string{"modified " + deployFile + ": step-1/case-a@step step-1"},
 			check: func(t *testing.T, p plan.Plan) {
 				holds(t, p.Targets[0].Views["step step-1"].New, "## Step 1", "Skip.", "Reply in JSON.", "!Push.", "!# Deploy")
