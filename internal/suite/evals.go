@@ -19,8 +19,14 @@ var (
 	forbiddenKey = regexp.MustCompile(`^(?:(?:must|should)_(?:not|never|avoid)|forbidden|anti_(?:patterns|expectations|assertions)|` +
 		`negative_(?:expectations|assertions)|not_expected|unexpected|expected_(?:not|absent))(?:_|$)`)
 	criteriaKey = regexp.MustCompile(`^(?:expect(?:s|ed|ations?)?|must|should|scorers|graders)(?:_|$)|(?:^|_)(?:assertions?|criteria|rubric|checks)$`)
+	failureKey  = regexp.MustCompile(`^(?:(?:hard_|auto_|critical_)?fail(?:ure)?s?(?:_(?:if|when|criteria|conditions?|signals?|modes?|indicators?))?|` +
+		`(?:negative|anti|rejection)_criteria|red_flags|avoid|(?:prohibited|disallowed)(?:_.*)?)$`)
 	// Fields that say what an agent loads, which is settled before the answer.
 	routingKey = regexp.MustCompile(`trigger|activat|_(?:skill|script)s?$`)
+	sharedKey  = regexp.MustCompile(`^(?:global|default|shared|common)`)
+	// Fields that a request may lean on. They can also hold the answer, or a path that only their runner resolves.
+	materialKey = regexp.MustCompile(`^(?:fixtures?|evidence|attachments|inputs|(?:workspace|fixture|setup|context)_files|` +
+		`(?:conversation_|chat_)?history|conversation|messages|turns|follow_?ups?)$`)
 )
 
 // role is what a field of a case tells the judge.
@@ -39,13 +45,18 @@ func roleOf(f document.Field) role {
 		return noRole
 	case referenceKey.MatchString(key):
 		return reference
-	case forbiddenKey.MatchString(key):
+	// As a number or a flag, "fail" is the result of a run.
+	case forbiddenKey.MatchString(key), failureKey.MatchString(key) && isWorded(f.Value):
 		return forbidden
 	case criteriaKey.MatchString(key):
 		return required
 	default:
 		return noRole
 	}
+}
+
+func isWorded(n *document.Node) bool {
+	return len(n.Items()) > 0 && (!n.IsScalar() || n.Kind() == document.String && !isBlank(n.Text()))
 }
 
 func hasExpectation(n *document.Node) bool {
@@ -65,6 +76,7 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 	}
 	l.suite.SkillName = root.Get("skill_name", "skill", "skillName").Text()
 	lists := triggerLists(root)
+	l.reportSharedCriteria(root)
 	for _, n := range entriesOf(root) {
 		if n == root && len(lists) > 0 {
 			continue
@@ -85,6 +97,16 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 		l.suite.Format = SkillEvals
 	}
 	return nil
+}
+
+// reportSharedCriteria names criteria beside the list. Only the suite's own runner knows which cases they bind.
+func (l *loader) reportSharedCriteria(root *document.Node) {
+	isCriteria := func(f document.Field) bool { return roleOf(f) != noRole && isWorded(f.Value) }
+	for _, f := range root.Fields() {
+		if !hasInput(root) && (isCriteria(f) || sharedKey.MatchString(f.Key) && slices.ContainsFunc(f.Value.Fields(), isCriteria)) {
+			l.warn(place{l.name, f.Line}, CheckNotRun, "%.40q is not applied: only the criteria within a case are read", f.Key)
+		}
+	}
 }
 
 // triggerLists finds trigger sets of the form {should_trigger: [...], should_not_trigger: [...]}.
@@ -138,6 +160,11 @@ func (l *loader) readEval(n *document.Node) error {
 		return nil
 	}
 	c.Context = paragraphs(plain(n.Get("context")), n.Get("setup").Text())
+	for _, f := range n.Fields() {
+		if isWorded(f.Value) && (materialKey.MatchString(snakeCase(f.Key)) || f.Key == "setup" && !f.Value.IsScalar()) {
+			l.warn(place{l.name, f.Line}, SkippedAttachment, "case %q runs without its %q: the model sees only the input, context and files", c.ID, f.Key)
+		}
+	}
 	c.Criteria = l.evalCriteria(&c, n)
 	if err := l.attach(&c, n.Get("files", "input_files")); err != nil {
 		return err

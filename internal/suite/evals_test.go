@@ -79,3 +79,19 @@ func TestAttachments(t *testing.T) {
 	wantFindings(t, s, "binary_attachment logo.png", "missing_attachment gone.txt", "missing_attachment outside", "missing_attachment /README.md",
 		"missing_attachment .git/config", "skipped_attachment evals.json", "skipped_attachment changed.md")
 }
+
+func TestSignsOfFailureAreForbiddenAndNeverRequired(t *testing.T) {
+	for _, key := range []string{"fail", "fail_if", "fail_criteria", "failureConditions", "failure_mode", "failure_signals", "negative_criteria", "red_flags"} {
+		got := loadText(t, "evals.json", `[{"prompt": "p", "fail_fast": "yes", "failures": 2, "`+key+`": ["guesses"]}]`).Cases[0].Criteria
+		if want := "A good answer does none of these:\n- "; got != want+"guesses" && got != want+key+": guesses" {
+			t.Errorf("%s: %s", key, got)
+		}
+	}
+}
+
+func TestCriteriaAndMaterialThatAreNotReadAreReported(t *testing.T) {
+	s := loadText(t, "evals.json", `{"global": {"must_not": ["apologises"]}, "shared_assertions": ["brief"], "defaults": {"runs": 3},
+		"evals": [{"prompt": "p", "assertions": ["a"], "history": [{"role": "user", "content": "HIDDEN"}], "fixture": "", "setup": ["git init"]}]}`)
+	wantFindings(t, s, `check_not_run "global"`, `check_not_run "shared_assertions"`, `skipped_attachment "history"`, `skipped_attachment "setup"`)
+	wantJSON(t, s.Cases, `[{"id": "p", "input": "p", "criteria": "A good answer meets these:\n- a"}]`)
+}
