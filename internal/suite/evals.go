@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +13,7 @@ import (
 // The names that Agent Skills suites use for each part of a case. Every runner has
 // its own, so the fields for the judge are known by how they are worded.
 var (
-	inputKeys   = []string{"prompt", "question", "task", "query", "input", "user_prompt", "user_message", "user_input"}
-	triggerKeys = []string{"should_trigger", "shouldTrigger"}
+	inputKeys = []string{"prompt", "question", "task", "query", "input", "user_prompt", "user_message", "user_input", "request", "user_request"}
 
 	referenceKey = regexp.MustCompile(`^(?:ground_truth|expected|expected_(?:output|outcome|result|answer|response)s?)$`)
 	forbiddenKey = regexp.MustCompile(`^(?:(?:must|should)_(?:not|never|avoid)|forbidden|anti_(?:patterns|expectations|assertions)|` +
@@ -60,12 +60,17 @@ func isWorded(n *document.Node) bool {
 }
 
 func hasExpectation(n *document.Node) bool {
-	return n.Has(triggerKeys...) || slices.ContainsFunc(n.Fields(), func(f document.Field) bool { return roleOf(f) != noRole })
+	return slices.ContainsFunc(n.Fields(), isExpectation)
 }
 
-func describesAnswer(n *document.Node) bool {
+func isExpectation(f document.Field) bool {
+	return roleOf(f) != noRole || triggerKey.MatchString(snakeCase(f.Key))
+}
+
+func describesAnswer(n *document.Node, except string) bool {
 	return slices.ContainsFunc(n.Fields(), func(f document.Field) bool {
-		return slices.ContainsFunc(f.Value.Items(), func(item *document.Node) bool { return !isBlank(plain(item)) }) && roleOf(f) != noRole
+		return f.Key != except && roleOf(f) != noRole &&
+			slices.ContainsFunc(f.Value.Items(), func(item *document.Node) bool { return !isBlank(plain(item)) })
 	})
 }
 
@@ -74,7 +79,7 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 	if list := root.Get("evals"); list != nil && list.Kind() != document.List && len(triggerLists(root)) == 0 {
 		return l.fail(l.at(list), `write it as "evals": [{"id": 1, "prompt": "...", "expected_output": "..."}]`, `"evals" is %s, not a list`, list.Kind())
 	}
-	l.suite.SkillName = root.Get("skill_name", "skill", "skillName").Text()
+	l.suite.SkillName = skillName(root)
 	lists := triggerLists(root)
 	l.reportSharedCriteria(root)
 	for _, n := range entriesOf(root) {
@@ -86,8 +91,12 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 		}
 	}
 	for _, list := range lists {
+		if list.skill != "" && list.skill != path.Base(l.opts.SkillDir) && list.skill != l.suite.SkillName {
+			l.warn(place{l.name, list.Line}, CaseLeftOut, "the requests under %.80q are left out: that is not the name of the suite's skill", list.skill)
+			continue
+		}
 		for _, n := range list.Value.Items() {
-			if err := l.addTrigger(n, !isNegative(list.Key)); err != nil {
+			if err := l.addTrigger(n, !isNegative(snakeCase(list.Key))); err != nil {
 				return err
 			}
 		}
@@ -99,6 +108,10 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 	return nil
 }
 
+func skillName(root *document.Node) string {
+	return root.Get("skill_name", "skill", "skillName").Text()
+}
+
 // reportSharedCriteria names criteria beside the list. Only the suite's own runner knows which cases they bind.
 func (l *loader) reportSharedCriteria(root *document.Node) {
 	isCriteria := func(f document.Field) bool { return roleOf(f) != noRole && isWorded(f.Value) }
@@ -107,23 +120,6 @@ func (l *loader) reportSharedCriteria(root *document.Node) {
 			l.warn(place{l.name, f.Line}, CheckNotRun, "%.40q is not applied: only the criteria within a case are read", f.Key)
 		}
 	}
-}
-
-// triggerLists finds trigger sets of the form {should_trigger: [...], should_not_trigger: [...]}.
-func triggerLists(root *document.Node) []document.Field {
-	owners := []*document.Node{root}
-	for _, f := range root.Fields() {
-		owners = append(owners, f.Value)
-	}
-	var lists []document.Field
-	for _, owner := range owners {
-		for _, f := range owner.Fields() {
-			if (f.Key == "should_trigger" || f.Key == "should_not_trigger") && f.Value.Kind() == document.List {
-				lists = append(lists, f)
-			}
-		}
-	}
-	return lists
 }
 
 // startCase reads what trigger cases and answer cases have in common.
@@ -148,15 +144,17 @@ func (l *loader) addTrigger(n *document.Node, should bool) error {
 }
 
 func (l *loader) readEval(n *document.Node) error {
-	flag := n.Get(triggerKeys...)
-	should, isFlag := truth(flag)
+	flag := l.triggerFlag(n)
+	should, isFlag := triggerValue(flag.Value)
+	// The flag may be in a field that is otherwise for the judge.
+	describes := describesAnswer(n, flag.Key)
 	// A request that should not load the skill says nothing about answers under it.
-	if isFlag && (!should || n.Has("query") || !describesAnswer(n)) {
+	if isFlag && (!should || n.Has("query") || !describes) {
 		return l.addTrigger(n, should)
 	}
 	c := l.startCase(n)
-	if flag != nil && !isFlag && !describesAnswer(n) {
-		l.warn(l.at(flag), CaseLeftOut, "case %q is left out: should_trigger is %.40q, not true or false", c.ID, plain(flag))
+	if flag.Value != nil && !isFlag && !describes {
+		l.warn(l.at(flag.Value), CaseLeftOut, "case %q is left out: %s is %.40q, not true or false", c.ID, flag.Key, plain(flag.Value))
 		return nil
 	}
 	c.Context = paragraphs(plain(n.Get("context")), n.Get("setup").Text())

@@ -10,7 +10,8 @@ func TestEveryTopLevelFormOfEvals(t *testing.T) {
 	const one = `{"id": 0, "prompt": "p", "expected_output": "e", "trap": "ignored"}`
 	for _, text := range []string{`{"skill_name": "s", "evals": [` + one + `]}`, "[" + one + "]", `{"cases": [` + one + `]}`,
 		`{"version": 1, "test_cases": [` + one + `]}`, one, `{"id": 0, "question": "p", "ground_truth": "e", "expected_skill": "s"}`,
-		`[{"id": "0", "task": "p", "expected_output": "e", "assertions": null, "files": null}]`, `[{"id": 0, "input": "p", "expected": "e"}]`} {
+		`[{"id": "0", "task": "p", "expected_output": "e", "assertions": null, "files": null}]`, `[{"id": 0, "input": "p", "expected": "e"}]`,
+		`[{"id": 0, "request": "p", "expected": "e"}]`} {
 		s := loadText(t, "evals.json", text)
 		wantJSON(t, s.Cases, `[{"id": "0", "input": "p", "criteria": "What success looks like (a description, not text to match):\n- e"}]`)
 		if s.Format != SkillEvals || strings.Contains(text, "skill_name") != (s.SkillName == "s") {
@@ -94,4 +95,14 @@ func TestCriteriaAndMaterialThatAreNotReadAreReported(t *testing.T) {
 		"evals": [{"prompt": "p", "assertions": ["a"], "history": [{"role": "user", "content": "HIDDEN"}], "fixture": "", "setup": ["git init"]}]}`)
 	wantFindings(t, s, `check_not_run "global"`, `check_not_run "shared_assertions"`, `skipped_attachment "history"`, `skipped_attachment "setup"`)
 	wantJSON(t, s.Cases, `[{"id": "p", "input": "p", "criteria": "A good answer meets these:\n- a"}]`)
+}
+
+func TestCasesOfAnUnknownShapeAreNotPassedOver(t *testing.T) {
+	for _, test := range []struct{ name, text, want string }{
+		{"more.json", `{"version": 1, "cases": [{"id": "a", "said": ["hi"], "expected_traits": ["brief"]}]}`, `or a query, only "said"`},
+		{"triggers.json", `{"skills": {"pdf": {"yes": ["a"], "no": ["b"]}}}`, "no entry has an input"},
+		{"trigger_evals.json", `[{"query": "a", "expected_skill": "pdf"}]`, "no entry has criteria"},
+	} {
+		wantFindings(t, loadText(t, test.name, test.text), "case_left_out "+test.want)
+	}
 }

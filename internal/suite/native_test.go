@@ -89,6 +89,7 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 		{"c.json", `[{"ID": "a", "Input": "i", "Criteria": "c"}]`, `case 1: unknown field "ID"`, `did you mean "id"?`},
 		{"c.json", `[{"id": "a", "input": "i", "criteria": "c", "expected": "x"}]`, `unknown field "expected"`, "A case has id, input"},
 		{"c.json", `[{"id": "a", "prompt": "i", "checks": {"contains": ["x"]}}]`, `unknown field "prompt"`, ""},
+		{"c.json", `[{"id": "a", "situation": "i", "criteria": "c"}]`, `unknown field "situation"`, "A case has id, input"},
 		{"c.json", `[{"id": "a", "input": "i"}]`, `"criteria" is missing`, ""},
 		{"c.json", `[{"id": "a", "criteria": "c"}]`, `"input" is missing`, ""},
 		{"c.json", `[{"input": "i", "criteria": "c"}]`, `case 1: "id" is missing`, ""},
@@ -126,19 +127,22 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 
 func TestOtherFilesAreNotSuites(t *testing.T) {
 	for name, text := range map[string]string{
-		"grading.json":   `{"expectations": [{"text": "x", "passed": true}], "summary": {"passed": 1}}`,
-		"benchmark.json": `{"metadata": {"skill_name": "s"}, "runs": [{"eval_id": 1}]}`,
-		"scores.json":    `{"skill_name": "s", "evals": [{"id": 1, "prompt": "p", "pass_rate": 0.5}]}`,
-		"results.json":   `[{"query": "q", "should_trigger": true, "trigger_rate": 1, "pass": true}]`,
-		"rubric.json":    `[{"id": "tone", "criteria": "Polite", "weight": 2}]`,
-		"pairs.jsonl":    `{"input": "2+2", "output": "4"}`,
-		"package.json":   `{"name": "x", "scripts": {"test": "jest"}}`,
-		"numbers.json":   `[1, 2, 3]`,
-		"todo.csv":       "task,owner\nShip,ops\n",
-		"ragged.csv":     "a\n1,\"2\n",
-		"values.yaml":    "replicas: 2\n",
-		"words.yaml":     "just words\n",
-		"empty.jsonl":    "\n",
+		"grading.json":          `{"expectations": [{"text": "x", "passed": true}], "summary": {"passed": 1}}`,
+		"benchmark.json":        `{"metadata": {"skill_name": "s"}, "runs": [{"eval_id": 1}]}`,
+		"scores.json":           `{"skill_name": "s", "evals": [{"id": 1, "prompt": "p", "pass_rate": 0.5}]}`,
+		"results.json":          `[{"query": "q", "should_trigger": true, "trigger_rate": 1, "pass": true}]`,
+		"rubric.json":           `[{"id": "tone", "criteria": "Polite", "weight": 2}]`,
+		"scale.json":            `[{"id": "tone", "description": "How it sounds", "criteria": "Polite"}]`,
+		"trigger-results.json":  `{"summary": {"passed": 3}}`,
+		".ruletrial/cases.json": `[{"ask": "q", "expected": "e"}]`,
+		"pairs.jsonl":           `{"input": "2+2", "output": "4"}`,
+		"package.json":          `{"name": "x", "scripts": {"test": "jest"}}`,
+		"numbers.json":          `[1, 2, 3]`,
+		"todo.csv":              "task,owner\nShip,ops\n",
+		"ragged.csv":            "a\n1,\"2\n",
+		"values.yaml":           "replicas: 2\n",
+		"words.yaml":            "just words\n",
+		"empty.jsonl":           "\n",
 	} {
 		_, err := Load(files{name: text}.fs(), name, Options{})
 		if !errors.Is(err, ErrNotSuite) || !strings.HasPrefix(err.Error(), name+":1: not a suite: ") {

@@ -1,8 +1,11 @@
 package suite
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
 )
@@ -39,11 +42,40 @@ func (l *loader) readText(text string) error {
 	case isTable && meantAsSuite:
 		return l.fail(place{l.name, 1}, "make the header the first row, with a column for the input",
 			"the first row is not a header with an input and %s or should_trigger", expectedColumn)
-	case slices.ContainsFunc(entries, hasInput):
-		return l.notSuite("no entry has criteria, assertions, expected_output or should_trigger")
 	default:
-		return l.notSuite("no entry has an input, a prompt or a query")
+		return l.readOther(root, entries)
 	}
+}
+
+// readOther names what a file lacks. One that seems to hold cases all the same gets a
+// finding, since a file that is not a suite is passed over everywhere but in .ruletrial.
+func (l *loader) readOther(root *document.Node, entries []*document.Node) error {
+	cause, holdsCases := "no entry has an input, a prompt or a query", l.namedAsTriggerSet()
+	if slices.ContainsFunc(entries, hasInput) {
+		cause = "no entry has criteria, assertions, expected_output or should_trigger"
+	} else if i := slices.IndexFunc(entries, func(n *document.Node) bool {
+		return n != root && hasExpectation(n) && !isResult(n) && len(possibleInputs(n)) > 0
+	}); i >= 0 {
+		cause, holdsCases = fmt.Sprintf("%s, only %.200s", cause, document.Enumerate(possibleInputs(entries[i]))), true
+	}
+	if !holdsCases || strings.Contains("/"+l.name, "/.ruletrial/") {
+		return l.notSuite(cause)
+	}
+	l.suite.Format, l.suite.SkillName = SkillEvals, skillName(root)
+	l.warn(place{l.name, 1}, CaseLeftOut, "the cases are left out: %s", cause)
+	return nil
+}
+
+// possibleInputs are the fields of an entry that may hold its input under a name that is not known here.
+func possibleInputs(n *document.Node) []string {
+	var keys []string
+	for _, f := range n.Fields() {
+		isLabel := slices.Contains([]string{"name", "title", "description", "category", "type", "tags"}, f.Key)
+		if isWorded(f.Value) && !isLabel && !isExpectation(f) && !slices.Contains(caseFields, f.Key) {
+			keys = append(keys, strconv.Quote(f.Key))
+		}
+	}
+	return keys
 }
 
 // listKeys are where files keep their list of cases.
@@ -89,7 +121,7 @@ func isNative(root *document.Node) bool {
 	})
 }
 
-// nearlyNative reports whether an entry is a native case but for a misspelt or missing field.
+// nearlyNative reports whether an entry is a native case but for a misspelt, renamed or missing field.
 func nearlyNative(n *document.Node) bool {
 	if n.Has("input") && n.Has("criteria", "checks") {
 		return true
@@ -97,13 +129,14 @@ func nearlyNative(n *document.Node) bool {
 	near := map[string]bool{}
 	for _, f := range n.Fields() {
 		field := document.Nearest(f.Key, caseFields)
-		if field == "" && (roleOf(f) != noRole || slices.Contains(triggerKeys, f.Key)) {
+		if field == "" && isExpectation(f) {
 			return false
 		}
 		near[field] = true
 	}
 	judged, onlyOurs := near["criteria"] || near["checks"], !near[""]
-	return near["input"] && judged || near["id"] && onlyOurs && (near["input"] || judged)
+	renamedInput := near["id"] && near["criteria"] && len(possibleInputs(n)) > 0
+	return renamedInput || near["input"] && judged || near["id"] && onlyOurs && (near["input"] || judged)
 }
 
 func isSkillEvals(root *document.Node) bool {

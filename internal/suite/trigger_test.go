@@ -51,15 +51,31 @@ func TestTriggerCasesAcceptTheOldAndTheNewName(t *testing.T) {
 
 func TestOtherFormsOfTriggerSet(t *testing.T) {
 	for name, text := range map[string]string{
-		"lists.json":  `{"skill": "s", "should_trigger": ["a"], "should_not_trigger": ["b"]}`,
-		"nested.json": `{"triggers": {"should_trigger": [{"prompt": "a"}], "should_not_trigger": ["b"]}}`,
-		"evals.json":  `{"evals": [{"prompt": "a", "should_trigger": true, "assertions": []}, {"prompt": "b", "should_trigger": false, "expected_output": "Stays out"}]}`,
-		"prompts.csv": "id,should_trigger,prompt\na,TRUE,a\nb,no,b\n",
+		"lists.json":    `{"skill": "s", "should_trigger": ["a"], "should_not_trigger": ["b"]}`,
+		"nested.json":   `{"triggers": {"should_trigger": [{"prompt": "a"}], "should_not_trigger": ["b"]}}`,
+		"evals.json":    `{"evals": [{"prompt": "a", "should_trigger": true, "assertions": []}, {"prompt": "b", "should_trigger": false, "expected_output": "Stays out"}]}`,
+		"fire.json":     `{"shouldFire": ["a"], "shouldNotFire": ["b"]}`,
+		"splits.json":   `{"train": {"should_trigger": ["a"]}, "validation": {"should_not_trigger": ["b"]}}`,
+		"activate.json": `[{"query": "a", "should_activate": true}, {"query": "b", "expected_trigger": false}]`,
+		"words.json":    `[{"prompt": "a", "expect": "trigger"}, {"prompt": "b", "expected": "no-trigger"}]`,
+		"triggers.json": `[{"prompt": "a", "expect": true}, {"prompt": "b", "expect": false}]`,
+		"prompts.csv":   "id,should_trigger,prompt\na,TRUE,a\nb,no,b\n",
 	} {
 		wantJSON(t, loadText(t, name, text).Cases,
 			`[{"id": "a", "input": "a", "checks": {"triggers": []}}, {"id": "b", "input": "b", "checks": {"not_triggers": []}}]`)
 	}
 	wantFindings(t, loadText(t, "t.json", `[{"query": "a", "should_trigger": "maybe"}]`), "case_left_out not true or false")
+}
+
+func TestTriggersOfOtherSkillsAreLeftOut(t *testing.T) {
+	const name = "pdf/evals/triggers.json"
+	s := mustLoad(t, files{name: `{"pdf": {"should_trigger": ["a"]}, "docx": {"should_trigger": ["b"]}}`}, name, Options{SkillDir: "pdf"})
+	wantJSON(t, s.Cases, `[{"id": "a", "input": "a", "checks": {"triggers": []}}]`)
+	wantFindings(t, s, `case_left_out under "docx"`)
+
+	const routed = `[{"prompt": "a", "expected": "docx"}]`
+	wantFindings(t, loadText(t, name, routed), `case_left_out expected is "docx"`)
+	wantFindings(t, loadText(t, "quiz.json", routed))
 }
 
 func TestTriggerInstructionHasOneLinePerSkill(t *testing.T) {
