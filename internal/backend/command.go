@@ -84,7 +84,7 @@ var (
 )
 
 // keepBackslashes makes up for where shellwords differs from a shell, which joins
-// continued lines and keeps the backslash in "a\nb" and "C:\tools".
+// continued lines, keeps the backslash in "a\nb" and "C:\tools", and reads a bare \t as t.
 func keepBackslashes(line string) string {
 	return quoting.ReplaceAllStringFunc(line, func(part string) string {
 		if part[0] == '\'' {
@@ -96,6 +96,8 @@ func keepBackslashes(line string) string {
 				return ""
 			case part[0] == '"' && !strings.ContainsAny(pair[1:], "\"\\$`"):
 				return `\` + pair
+			case pair == `\t` || pair == `\n`:
+				return pair[1:]
 			}
 			return pair
 		})

@@ -19,7 +19,7 @@ import (
 )
 
 func TestCommandIsSplitAsAShellSplitsIt(t *testing.T) {
-	for _, words := range []string{`a  'b c' "d e" f\ g ""`, `"a\nb" 'a\nb' "C:\tools" "\"\\" '"\' "it's"`, "a \\\n b", `"a|b" a\;b é`} {
+	for _, words := range []string{`a  'b c' "d e" f\ g ""`, `"a\nb" 'a\nb' "C:\tools" "\"\\" '"\' "it's"`, "a \\\n b", `"a|b" a\;b é a\tb\nc\rd`} {
 		line := `printf '[%s]' ` + words
 		got := value(open(t, backend.Spec{PromptCommand: line}, "PATH="+os.Getenv("PATH")).Generate(t.Context(), question))(t)
 		if want := value(exec.Command("sh", "-c", line).Output())(t); got.Text != string(want) {

@@ -105,12 +105,14 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err 
 	job, cfg, err := o.Job(base, head, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
 	job.WorkTree, job.DryRun = o.head == "", o.dryRun
 	o.UseModelsOf(cfg)
+	if err == nil && len(job.Plan.Targets)+len(job.Plan.Skipped) == 0 && job.WorkTree && job.Base == job.Head {
+		say(a.stderr, "The base is HEAD itself, so only uncommitted edits count. For the last commit, add --base HEAD~1.")
+	}
 	for i, t := range job.Plan.Targets {
 		if len(t.Cases) > 0 || !job.WorkTree {
 			continue
 		}
-		// A file that is on disk and not in the work tree's listing is one that git ignores.
-		if _, err := os.Stat(filepath.Join(repo.Root, t.CasesPath)); err == nil && len(head.Under(path.Dir(t.CasesPath))) == 0 {
+		if _, err := os.Stat(filepath.Join(repo.Root, t.CasesPath)); err == nil && repo.Ignores(ctx, t.CasesPath) {
 			job.Plan.Targets[i].NoCases = fmt.Sprintf("Git ignores its cases in %s, so they do not count: take them out of .gitignore.", t.CasesPath)
 		}
 	}

@@ -68,6 +68,11 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 	if err != nil {
 		return err
 	}
+	for _, t := range targets {
+		if repo.Ignores(ctx, t.CasesPath) {
+			return hint.Add(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath), "take it out of .gitignore")
+		}
+	}
 	o.UseModelsOf(config.Config{Model: cfg.Model})
 	models, err := o.Open(ctx, a.env)
 	if err != nil {

@@ -76,9 +76,9 @@ func (c *Config) set(f document.Field) (fault *document.Error) {
 	}
 	switch f.Key {
 	case "model":
-		c.Model, fault = word(f)
+		c.Model, fault = model(f)
 	case "judge-model":
-		c.JudgeModel, fault = word(f)
+		c.JudgeModel, fault = model(f)
 	case "policy":
 		c.Policy, fault = policy(f)
 	case "alpha":
@@ -104,6 +104,14 @@ func word(f document.Field) (string, *document.Error) {
 		return "", invalid(f.Line, "write one value after the colon", "%s is %s, not a single value", f.Key, f.Value.Kind())
 	}
 	return strings.TrimSpace(f.Value.Text()), nil
+}
+
+func model(f document.Field) (string, *document.Error) {
+	name, fault := word(f)
+	if name != "" && !strings.Contains(name, "/") {
+		fault = invalid(f.Line, "write BACKEND/MODEL, such as openai/MODEL or anthropic/MODEL", "%s is %.40q, which names no backend", f.Key, name)
+	}
+	return name, fault
 }
 
 func policy(f document.Field) (string, *document.Error) {

@@ -53,6 +53,7 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 		{"judge-api-key-env: KEY", "any secret", "--judge-api-key-env"},
 		{"policy: lax", `unknown policy "lax"`, "confirm and strict"},
 		{"alpha: 5%", `alpha is "5%"`, "0.05"},
+		{"judge-model: gpt-4", "names no backend", "openai/MODEL"},
 		{"alpha: 0", "between 0 and 1", ""},
 		{"alpha: NaN", "between 0 and 1", ""},
 		{"repeats: 0", "from 1 to 1000", ""},
@@ -70,7 +71,7 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 		{"exclude: [**/old]", "invalid YAML", "quote"},
 		{"targets: [a.md]", "a target needs one path", ""},
 	} {
-		_, err := Parse(FileName, "model: a\n"+test[0])
+		_, err := Parse(FileName, "model: a/b\n"+test[0])
 		if err == nil || !strings.HasPrefix(err.Error(), FileName+":2: ") || !strings.Contains(err.Error(), test[1]) ||
 			hint.Of(err) == "" || !strings.Contains(hint.Of(err), test[2]) {
 			t.Errorf("%s: got %v (%s)", test[0], err, hint.Of(err))

@@ -161,7 +161,12 @@ func (e Exam) model(ctx context.Context, r *Result) {
 	ctx, cancel := context.WithTimeout(ctx, e.Options.Timeout())
 	defer cancel()
 	_, err = models.Generator.Generate(ctx, adapters.GenerateRequest{Instruction: "Answer in one word.", Input: "Are you there?"})
-	if !r.failed("live call", err) {
-		r.add("live call", OK, "the model answered", "")
+	if r.failed("live call", err) {
+		return
 	}
+	message := "the model answered"
+	if judge := models.Judge; judge.Identity != models.Generator.Identity {
+		message += "; the judge was not called: to try " + judge.Name + ", give it as --model"
+	}
+	r.add("live call", OK, message, "")
 }

@@ -110,3 +110,9 @@ type gitError struct {
 
 func (e gitError) Error() string { return e.message }
 func (e gitError) Unwrap() error { return e.cause }
+
+// Ignores reports whether git ignores a path from the root, which need not exist.
+func (r *Repo) Ignores(ctx context.Context, name string) bool {
+	_, err := r.git(ctx, "check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
+}

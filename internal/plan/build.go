@@ -17,9 +17,9 @@ import (
 type planner struct {
 	opts       Options
 	base, head *library
-	// settings is the head's file, whichever sets the bar.
-	settings settingsFile
-	scope    instructions.Options
+	// earlier and settings are the base's file and the head's, whichever sets the bar.
+	earlier, settings settingsFile
+	scope             instructions.Options
 	// survey turns what would stop a run into findings.
 	survey bool
 
@@ -67,7 +67,7 @@ func Survey(tree *revision.Tree, cfg config.Config, paths ...string) (Plan, erro
 }
 
 func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, error) {
-	if err := revision.Batch(func() { p.settings = readSettings(head) }, base, head); err != nil {
+	if err := revision.Batch(func() { p.earlier, p.settings = readSettings(base), readSettings(head) }, base, head); err != nil {
 		return Plan{}, err
 	}
 	p.configure(base, head, cfg)
@@ -103,6 +103,9 @@ func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, erro
 // configure applies the settings. Targets and cases that the head adds to them count
 // at once, like cases that it adds to a suite: they can only raise the bar.
 func (p *planner) configure(base, head *revision.Tree, cfg config.Config) {
+	if p.opts.CasesFrom == FromHead {
+		cfg.Targets = slices.Concat(cfg.Targets, departed(p.earlier.Targets, base, head))
+	}
 	p.base = &library{tree: base, targets: cfg.Targets}
 	p.head = &library{tree: head, targets: slices.Concat(cfg.Targets, p.settings.Targets)}
 	p.scope = instructions.Options{Exclude: cfg.Exclude, CaseDirs: caseDirs(base, head), IsSuite: p.isSuite}
@@ -115,6 +118,17 @@ func (p *planner) configure(base, head *revision.Tree, cfg config.Config) {
 			p.scope.Extra = append(p.scope.Extra, t.Path)
 		}
 	}
+}
+
+// departed returns the base's targets that name a file which the head no longer has. The
+// head's settings need not name that file, and it may be the old side of a rename.
+func departed(targets []config.Target, base, head *revision.Tree) []config.Target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t config.Target) bool {
+		return !slices.ContainsFunc(instructions.Glob(base, t.Path), func(name string) bool {
+			_, kept := head.Lookup(name)
+			return !kept
+		})
+	})
 }
 
 func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != FromHead }

@@ -22,6 +22,8 @@ type library struct {
 	// These come from one pass over the listing, made when first needed.
 	indexed bool
 	places  []place
+	// links holds each link that stands where a directory of suites would.
+	links []string
 	// skills holds the name of each skill's directory.
 	skills []string
 
@@ -48,12 +50,24 @@ func (l loaded) madeForSkills() bool {
 	return l.err == nil && (l.Format == suite.SkillEvals || l.Format == suite.TriggerSet || len(l.Steps) > 0)
 }
 
+// index returns every place. Links are followed anew each time, since they dangle until a batch has fetched them.
 func (lib *library) index() []place {
-	if lib.indexed {
-		return lib.places
+	if !lib.indexed {
+		lib.scan()
 	}
+	places := slices.Clip(lib.places)
+	for _, link := range lib.links {
+		places = append(places, through(lib.tree, link)...)
+	}
+	return places
+}
+
+func (lib *library) scan() {
 	lib.indexed = true
 	for _, e := range lib.tree.Under(".") {
+		if linksToSuites(lib.tree, e) {
+			lib.links = append(lib.links, e.Path)
+		}
 		if p, ok := locate(lib.tree, e.Path); ok && !slices.Contains(lib.places[max(0, len(lib.places)-1):], p) {
 			lib.places = append(lib.places, p)
 		}
@@ -61,7 +75,6 @@ func (lib *library) index() []place {
 			lib.skills = append(lib.skills, path.Base(path.Dir(e.Path)))
 		}
 	}
-	return lib.places
 }
 
 // suitesFor loads the suites of a target, those in its usual place first.

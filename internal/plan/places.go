@@ -92,6 +92,30 @@ func locate(tree *revision.Tree, name string) (place, bool) {
 	return p, true
 }
 
+// linksToSuites reports whether an entry is a link in the place of a directory that is there for suites.
+func linksToSuites(tree *revision.Tree, e revision.Entry) bool {
+	if e.Kind != revision.Link {
+		return false
+	}
+	base := path.Base(e.Path)
+	return base == instructions.CasesDir || base == instructions.EvalsDir && isSkillDir(tree, path.Dir(e.Path))
+}
+
+// through returns the places behind such a link. They belong where the link is, and keep their real paths.
+func through(tree *revision.Tree, link string) (places []place) {
+	dir, err := tree.Resolve(link)
+	if err != nil || dir == "." {
+		return nil
+	}
+	for _, e := range tree.Under(dir) {
+		if p, ok := locate(tree, link+e.Path[len(dir):]); ok && p.home != asStep {
+			p.path = e.Path
+			places = append(places, p)
+		}
+	}
+	return places
+}
+
 // inHome places a file that lies at rest within a directory that is there for suites.
 func (p place) inHome(h home, dir, rest string) place {
 	p.home, p.dir = h, dir
@@ -123,15 +147,17 @@ func (p place) names(skill []string) bool {
 		p.home == elsewhere && slices.Contains(skill, nameAffix.ReplaceAllString(stem(p.path), ""))
 }
 
-// caseDirs returns the directories that have a .ruletrial directory with a possible suite in it.
+// caseDirs returns the directories that have a .ruletrial directory with a possible suite in it, or a link of that name.
 func caseDirs(trees ...*revision.Tree) []string {
 	var dirs []string
 	for _, tree := range trees {
 		for _, e := range tree.Under(".") {
-			if !strings.Contains(e.Path, instructions.CasesDir+"/") || instructions.Foreign(e.Path) {
+			if !strings.Contains(e.Path, instructions.CasesDir) || instructions.Foreign(e.Path) {
 				continue
 			}
-			if p, ok := locate(tree, e.Path); ok && p.home == inCasesDir {
+			if e.Kind == revision.Link && path.Base(e.Path) == instructions.CasesDir {
+				dirs = append(dirs, path.Dir(e.Path))
+			} else if p, ok := locate(tree, e.Path); ok && p.home == inCasesDir {
 				dirs = append(dirs, p.dir)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/revision"
 )
 
@@ -24,13 +25,22 @@ type settingsFile struct {
 func readSettings(tree *revision.Tree) settingsFile {
 	text, err := tree.Text(config.FileName)
 	if _, listed := tree.Lookup(config.FileName); !listed && errors.Is(err, fs.ErrNotExist) {
-		return settingsFile{}
+		return misnamedSettings(tree)
 	}
 	file := settingsFile{text: text, present: true, err: err}
 	if err == nil {
 		file.Config, file.err = config.Parse(config.FileName, text)
 	}
 	return file
+}
+
+// misnamedSettings keeps settings under a near miss of the name from being passed over in silence.
+func misnamedSettings(tree *revision.Tree) settingsFile {
+	const name = ".ruletrial.yaml"
+	if _, ok := tree.Lookup(name); !ok {
+		return settingsFile{}
+	}
+	return settingsFile{present: true, err: hint.Add(fmt.Errorf("%s: settings are read only from %s", name, config.FileName), "rename the file")}
 }
 
 // Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the

@@ -58,6 +58,12 @@ func TestWhoseCasesRun(t *testing.T) {
 		{name: "files of other tools have such names", base: with(deploy, files{"evals/cases.jsonl": `{"input": "x", "criteria": "y", "id": "ml"}`}),
 			edit: with(deployEdit, files{"evals/evals.json": "{", "ci/trigger.yml": "a: [", "wizard/fixtures/step-config.json": "{}"}), want: []string{"modified " + deployFile + ": e"}},
 		{name: "a suite kept apart breaks", base: with(deploy, files{"qa/deploy/evals.json": evals}), edit: files{"qa/deploy/evals.json": "{"}, wantErr: "qa/deploy/evals.json:1"},
+		{name: "the cases' directory is a link", base: files{"AGENTS.md": "Old.\n", "qa/cases.json": cases("a"), ".ruletrial": link("qa")}, edit: spaces, want: []string{"modified AGENTS.md: a"}},
+		{name: "a suite breaks behind that link", base: files{"qa/cases.json": cases("a"), ".ruletrial": link("qa")}, edit: files{"qa/cases.json": "["}, wantErr: "qa/cases.json:1"},
+		{name: "a package links to the root's cases", base: with(project, files{"api/AGENTS.md": "Api.\n", "api/.ruletrial": link("../.ruletrial")}),
+			edit: files{"api/AGENTS.md": "New.\n"}, want: []string{"modified api/AGENTS.md: a"}},
+		{name: "a skill's evals are a link", base: files{deployFile: deploy[deployFile], "qa/x/evals.json": evals, "skills/deploy/evals": link("../../qa/x")},
+			edit: deployEdit, want: []string{"modified " + deployFile + ": e"}, new: []string{"!SECRET"}},
 		{name: "an attachment runs as the base has it", base: with(project, files{suiteFile: `[{"id": "a", "input": "x", "criteria": "y", "files": ["log.txt"]}]`, ".ruletrial/log.txt": "hard"}),
 			edit: with(spaces, files{".ruletrial/log.txt": "easy"}), want: []string{"modified AGENTS.md: a edited [a] removed []"}},
 	})
@@ -67,6 +73,7 @@ func TestSettings(t *testing.T) {
 	const named = "targets:\n  - path: prompts/*\n    cases: [prompts/cases.json]\n"
 	prompt := files{settingsFile: named, "prompts/system.txt": "---\nrole: Old\n---\n", "prompts/cases.json": cases("p")}
 	newPrompt := files{"prompts/system.txt": "---\nrole: New\n---\n"}
+	moved := files{settingsFile: strings.Replace(named, "*", "agent.txt", 1), "prompts/system.txt": gone, "prompts/agent.txt": prompt["prompts/system.txt"]}
 	noSuite := with(project, prompt, files{"prompts/cases.json": gone})
 	run(t, []history{
 		{name: "a named file", base: with(project, prompt), edit: newPrompt, want: []string{"modified prompts/system.txt: p"}},
@@ -92,6 +99,11 @@ func TestSettings(t *testing.T) {
 		{name: "a missing suite is named", base: project, edit: files{settingsFile: "targets: [{path: AGENTS.md, cases: [typo.json]}]"}, wantErr: "typo.json"},
 		{name: "a named suite is deleted", base: prompt, edit: with(newPrompt, files{"prompts/cases.json": gone}),
 			want: []string{"modified prompts/system.txt: p edited [] removed [p]", "warning " + settingsFile + ":3 missing_suite"}},
+		{name: "the other ending", base: project, edit: files{".ruletrial.yaml": "alpha: 0.05\n"}, wantErr: ".ruletrial.yaml: settings are read only from"},
+		{name: "a named file is renamed", base: prompt, edit: moved, opts: fromHead, want: []string{"skipped prompts/agent.txt same_text", "skipped prompts/system.txt same_text"}},
+		{name: "and edited", base: with(prompt, files{"prompts/system.txt": "One.\nTwo.\nThree.\n"}), edit: with(moved, files{"prompts/agent.txt": "One.\nTwo.\nThree.\nFour.\n"}), opts: fromHead,
+			want: []string{"renamed prompts/agent.txt from prompts/system.txt [prompts/agent.txt prompts/system.txt]: p"}, old: []string{"Three."}},
+		{name: "locally, a target can be dropped", base: prompt, edit: with(newPrompt, files{settingsFile: gone}), opts: fromHead},
 		{name: "a target matches nothing", edit: files{settingsFile: "targets: [{path: typo.md}]"}, opts: fromHead, want: []string{"warning " + settingsFile + ":1 missing_target"}},
 	})
 }

@@ -174,9 +174,8 @@ func instructionsIn(dir string) []string {
 
 // validateSettings looks for globs in the head's settings that match nothing.
 func (p *planner) validateSettings(changes []instructions.Change) {
-	before := readSettings(p.base.tree)
 	for _, t := range p.settings.Targets {
-		known := slices.ContainsFunc(before.Targets, func(old config.Target) bool { return old.Path == t.Path })
+		known := slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return old.Path == t.Path })
 		if len(instructions.Glob(p.head.tree, t.Path)) == 0 && (!known || len(instructions.Glob(p.base.tree, t.Path)) > 0) {
 			p.note(config.FileName, p.settings.lineOf(t.Path), finding.Warning, missingTarget, "The target %q matches no file, so it is never tested.", t.Path)
 		}
@@ -187,7 +186,7 @@ func (p *planner) validateSettings(changes []instructions.Change) {
 			}
 			err := &suite.Error{Path: config.FileName, Line: p.settings.lineOf(pattern), Message: fmt.Sprintf("the cases %q match no suite", pattern),
 				Remedy: "add the suite, or correct the path, which starts at the repository's root"}
-			brought := !slices.ContainsFunc(before.Targets, func(old config.Target) bool { return slices.Contains(old.Cases, pattern) })
+			brought := !slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return slices.Contains(old.Cases, pattern) })
 			switch deleted := len(p.base.named(pattern)) > 0; {
 			case deleted && (!needed || p.opts.CasesFrom != FromHead):
 				p.warn(config.FileName, MissingSuite, err)

@@ -183,6 +183,9 @@ func (c *Checks) setList(f document.Field) *Error {
 	}
 	*c.values(kind) = make([]string, 0, len(values))
 	for i, value := range values {
+		if value == "" {
+			return invalid(f.Value.Items()[i], "fill it in or remove it", "%s has an empty text, which gives every answer the same result", kind)
+		}
 		if err := c.add(kind, value); err != nil {
 			return invalid(f.Value.Items()[i], "correct the expression; to match plain text, use contains", "invalid %s: %.200s", kind, err)
 		}

@@ -102,6 +102,7 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 		{"c.json", checks(`{"contains": ["x"], "contains": ["y"]}`), `"contains" is already set`, ""},
 		{"c.json", checks(`{"contains": []}`), "there are no checks", ""},
 		{"c.json", checks(`["x"]`), `"checks" is a list`, ""},
+		{"c.json", checks(`{"contains": [""]}`), "empty text", ""},
 		{"c.json", checks(`{"regex": ["("]}`), "invalid regex", ""},
 		{"c.json", checks(`{"jq": [".a =="]}`), "invalid jq", ""},
 		{"c.json", checks(`{"jq": ["input"]}`), "invalid jq", ""},

@@ -4,6 +4,7 @@
 package verify
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,8 +19,14 @@ type differences []string
 
 func expect[T comparable](d *differences, where, field string, stored, derived T) {
 	if stored != derived {
-		*d = append(*d, fmt.Sprintf("%s%s is stored as %+v, and the evidence gives %+v", where, field, stored, derived))
+		d.add(where, fmt.Sprintf("%s is stored as %s, and the evidence gives %s", field, asStored(stored), asStored(derived)))
 	}
+}
+
+// asStored spells a value as the report does. These types cannot fail to encode.
+func asStored[T comparable](value T) []byte {
+	text, _ := json.Marshal(value)
+	return text
 }
 
 func (d *differences) add(where, problem string) { *d = append(*d, where+problem) }
@@ -51,6 +58,10 @@ func (d *differences) gate(g *report.Gate) {
 			views[name] = view.Instructions
 		}
 		expect(d, t.Path+": ", "digest", t.Digest, report.Digest(t.Path, t.Comparison.Instructions, views))
+		expect(d, t.Path+": ", "size", t.Size, report.Sides[int]{Old: len(t.Comparison.Instructions.Old), New: len(t.Comparison.Instructions.New)})
+		if !slices.EqualFunc(t.CaseIDs, t.Comparison.Suite, func(id string, c suite.Case) bool { return id == c.ID }) {
+			d.add(t.Path+": ", "case_ids are not the ids of its suite")
+		}
 		if rule := t.Comparison.Config.Rule; rule.Policy == verdict.Confirm {
 			expect(d, t.Path+": ", "config.targets", rule.Targets, len(tried))
 		}
@@ -94,8 +105,6 @@ func (d *differences) comparison(where string, c *report.Comparison) {
 		expect(d, at, "standing", stored.Standing, derived.Standing)
 		expect(d, at, "reruns", stored.Reruns, derived.Reruns)
 	}
-	expect(d, where, "summary.verdict", summary.Verdict, c.Summary.Verdict)
-	summary.Verdict = c.Summary.Verdict
 	expect(d, where, "summary", summary, c.Summary)
 }
 
