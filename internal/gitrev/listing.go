@@ -33,9 +33,7 @@ func newEdit(name, mode, id string) edit {
 
 // list returns a commit's entries. It leaves sizes out, which would have git open every object.
 func (r *Repo) list(ctx context.Context, commit string) ([]revision.Entry, error) {
-	// Room that is never touched costs nothing, while growing into it costs as much as the listing.
-	const room = 16 << 20
-	out, err := r.gitExpecting(ctx, room, "ls-tree", "-r", "-z", "--full-tree", commit)
+	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
 		return nil, err
 	}

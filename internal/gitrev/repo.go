@@ -71,13 +71,7 @@ func (r *Repo) command(ctx context.Context, stderr *strings.Builder, args ...str
 
 // git runs a command and returns its output.
 func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
-	return r.gitExpecting(ctx, 0, args...)
-}
-
-// gitExpecting is git with room set aside for size bytes of output.
-func (r *Repo) gitExpecting(ctx context.Context, size int, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
-	stdout.Grow(size)
 	cmd := r.command(ctx, &stderr, args...)
 	cmd.Stdout = &stdout
 	if err := cmd.Run(); err != nil {

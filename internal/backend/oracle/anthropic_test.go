@@ -68,7 +68,7 @@ func readMessage(t *testing.T, reply *sdk.Message, err error) reading {
 		}[reply.StopReason]
 		return got
 	}
-	got.model = string(reply.Model)
+	got.model = reply.Model
 	for _, block := range reply.Content {
 		if text, ok := block.AsAny().(sdk.TextBlock); ok {
 			got.text += text.Text

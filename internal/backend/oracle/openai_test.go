@@ -67,7 +67,7 @@ func readCompletion(t *testing.T, reply *sdk.ChatCompletion, err error) reading 
 	usage := adapters.Usage{InputTokens: int(u.PromptTokens), CachedTokens: int(u.PromptTokensDetails.CachedTokens), OutputTokens: int(u.CompletionTokens)}
 	if choice.FinishReason != "stop" {
 		codes := map[string]string{"length": "reply_truncated", "content_filter": "reply_refused", "tool_calls": "reply_tool_call"}
-		return reading{code: codes[string(choice.FinishReason)], usage: usage}
+		return reading{code: codes[choice.FinishReason], usage: usage}
 	}
 	return reading{text: choice.Message.Content, model: reply.Model, usage: usage}
 }
