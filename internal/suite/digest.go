@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,27 +12,12 @@ import (
 
 // Digest returns a report's suite_sha256 for these cases.
 func Digest(cases []Case) string {
-	return digest(func(w *bufio.Writer) {
-		writeSequence(w, "[]", cases, func(c Case) {
-			value, _ := decodeJSON(jsonText(c))
-			writePython(w, value)
-		})
-	})
-}
-
-// DigestJSON returns the suite_sha256 of a suite that is given as JSON.
-func DigestJSON(raw []byte) (string, error) {
-	value, ok := decodeJSON(string(raw))
-	if !ok {
-		return "", errors.New("the suite is not valid JSON")
-	}
-	return digest(func(w *bufio.Writer) { writePython(w, value) }), nil
-}
-
-func digest(write func(*bufio.Writer)) string {
 	hash := sha256.New()
 	w := bufio.NewWriter(hash)
-	write(w)
+	writeSequence(w, "[]", cases, func(c Case) {
+		value, _ := decodeJSON(jsonText(c))
+		writePython(w, value)
+	})
 	_ = w.Flush() // Writing to a hash cannot fail.
 	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -42,12 +42,6 @@ func TestPythonToolsSuiteKeepsItsJSONAndDigest(t *testing.T) {
 	if got := Digest(s.Cases); got != want {
 		t.Errorf("Digest = %s, want %s", got, want)
 	}
-	if got, err := DigestJSON(raw); got != want || err != nil {
-		t.Errorf("DigestJSON = %s, %v, want %s", got, err, want)
-	}
-	if _, err := DigestJSON([]byte("[] x")); err == nil {
-		t.Error("invalid JSON has a digest")
-	}
 }
 
 func inUTF16(text string, bigEndian bool) string {
