@@ -57,7 +57,7 @@ func (req Request) read(text, model string) ([]suite.Case, error) {
 	}
 	list := caseList{model: model}
 	for _, c := range reply.Cases {
-		if strings.TrimSpace(c.Criteria) != "" && len(list.cases) < req.Count {
+		if filled(c.Criteria) != "" && len(list.cases) < req.Count {
 			list.add(suite.Case{ID: c.ID, Input: c.Input, Context: c.Context, Criteria: c.Criteria}, known(c.Kind, "rule", "control"))
 		}
 	}
@@ -78,6 +78,14 @@ func (req Request) read(text, model string) ([]suite.Case, error) {
 	return list.cases, nil
 }
 
+// filled trims a field, and empties one that holds only the dots of the prompt's example.
+func filled(field string) string {
+	if field = strings.TrimSpace(field); strings.Trim(field, ".…") == "" {
+		return ""
+	}
+	return field
+}
+
 // known returns kind in lower case if it is one of kinds, else "".
 func known(kind string, kinds ...string) string {
 	if kind = strings.ToLower(strings.TrimSpace(kind)); slices.Contains(kinds, kind) {
@@ -95,7 +103,7 @@ type caseList struct {
 
 // add gives a case a plain, unique id and its source. It drops one that is blank or a repeat.
 func (l *caseList) add(c suite.Case, kind string) {
-	c.Input, c.Context = strings.TrimSpace(c.Input), strings.TrimSpace(c.Context)
+	c.Input, c.Context = filled(c.Input), filled(c.Context)
 	if c.Input == "" || slices.ContainsFunc(l.cases, func(o suite.Case) bool { return o.Input == c.Input && o.Context == c.Context }) {
 		return
 	}
