@@ -48,7 +48,7 @@ func TestInstallFromAClone(t *testing.T) {
 func TestSnapshotArchives(t *testing.T) {
 	source := clone(t)
 	succeed(t, source, bare(t), "git", "tag", "v0.7.3")
-	succeed(t, source, os.Environ(), "goreleaser", "release", "--snapshot", "--parallelism", "1")
+	succeed(t, source, append(os.Environ(), "GITHUB_REPOSITORY=example/ruletrial"), "goreleaser", "release", "--snapshot", "--parallelism", "1")
 	if dirt := succeed(t, source, bare(t), "git", "status", "--short"); dirt != "" {
 		t.Errorf("a release leaves files that git does not ignore:\n%s", dirt)
 	}
@@ -71,6 +71,9 @@ func TestSnapshotArchives(t *testing.T) {
 			runsDemo(t, filepath.Join(dir, binary))
 			if out := succeed(t, dir, bare(t), "./"+binary, "--version"); !strings.HasPrefix(out, "ruletrial 0.7.3-SNAPSHOT") {
 				t.Errorf("--version printed %q", out)
+			}
+			if out := succeed(t, dir, bare(t), "./"+binary, "init", "--help"); !strings.Contains(out, "example/ruletrial@v0") {
+				t.Errorf("init does not default to the Action of the repository that released it:\n%s", out)
 			}
 		}
 	}
