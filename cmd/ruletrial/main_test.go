@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -22,21 +23,29 @@ import (
 
 // TestMain puts the real main on the PATH as ruletrial, beside an adapter program.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"ruletrial": main,
-		"fake-adapter": func() {
-			if err := backend.Serve(context.Background(), &fakemodel.Model{}, os.Stdin, os.Stdout); err != nil || len(os.Args) > 1 {
-				fmt.Fprintln(os.Stderr, "a secret on stderr")
-				os.Exit(7)
-			}
-		},
-	})
+	testscript.Main(m, map[string]func(){"ruletrial": main, "fake-adapter": fakeAdapter})
+}
+
+// fakeAdapter is the fake model as an adapter program. It fails with --fail, and with
+// --calls N once it has been run N times in its directory.
+func fakeAdapter() {
+	fail, limit := flag.Bool("fail", false, ""), flag.Int("calls", 0, "")
+	flag.Parse()
+	if *limit > 0 {
+		marks, _ := os.ReadFile("calls")
+		*fail = len(marks) >= *limit || os.WriteFile("calls", append(marks, '.'), 0o600) != nil
+	}
+	if err := backend.Serve(context.Background(), &fakemodel.Model{}, os.Stdin, os.Stdout); err != nil || *fail {
+		fmt.Fprintln(os.Stderr, "a secret on stderr")
+		os.Exit(7)
+	}
 }
 
 type serverKey struct{}
 
 // scripts returns what every script runs with: a scratch HOME, and the fake model as
-// OPENAI_BASE_URL with its key in OPENAI_API_KEY. The model "unknown" does not exist.
+// OPENAI_BASE_URL with its key in OPENAI_API_KEY. The model "unknown" does not exist,
+// and "verbose" is always cut off.
 func scripts(files ...string) testscript.Params {
 	return testscript.Params{
 		Files: files,
@@ -44,10 +53,15 @@ func scripts(files ...string) testscript.Params {
 			model := (&fakemodel.Model{}).Server()
 			model.Key = "made-up-key-0123456789"
 			model.Intercept = func(w http.ResponseWriter, _ *http.Request, call mockllm.Call) bool {
-				if call.Model == "unknown" {
+				switch call.Model {
+				case "unknown":
 					mockllm.Reject(w, http.StatusNotFound, "model_not_found")
+				case "verbose":
+					mockllm.Reply(w, call, "Well,", "length")
+				default:
+					return false
 				}
-				return call.Model == "unknown"
+				return true
 			}
 			server := httptest.NewServer(model)
 			env.Defer(server.Close)

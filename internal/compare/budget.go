@@ -34,7 +34,7 @@ func (s Settings) Budget(cases []Case) report.Budget {
 // second round only where the budget has room for that and for reruns, so that a
 // helpful edit never runs out of calls for being helpful.
 func (s Settings) Rule(b report.Budget, targets int) verdict.Rule {
-	rule := verdict.Rule{Policy: s.Policy, Repeats: s.Repeats, MinWins: s.MinWins}
+	rule := verdict.Rule{Version: verdict.LatestVersion, Policy: s.Policy, Repeats: s.Repeats, MinWins: s.MinWins}
 	if s.Policy == verdict.Confirm {
 		rule.Alpha, rule.Targets, rule.VoteTrials = s.Alpha, targets, s.Repeats
 		if s.Repeats == 1 && 3*b.FirstRound <= b.MaxCalls {

@@ -126,6 +126,9 @@ func (c *Comparison) validate() error {
 		return fmt.Errorf("the suite has %d cases and the evidence has %d", len(c.Suite), len(c.Cases))
 	}
 	r := c.Config.Rule
+	if r.Version < 0 || r.Version > verdict.LatestVersion {
+		return hint.Add(fmt.Errorf("rule_version %d is not one that this release knows", r.Version), "a newer report needs a newer ruletrial")
+	}
 	confirms := r.Policy == verdict.Confirm && r.Alpha > 0 && r.Alpha < 1 && r.Targets > 0 && r.VoteTrials >= r.Repeats
 	if r.Repeats < 1 || r.Policy != verdict.Strict && !confirms {
 		return errors.New("config does not hold a valid policy")

@@ -1,8 +1,13 @@
 package verdict
 
+// LatestVersion is the version of the rules that new runs use. Earlier ones stay as they are, for stored reports.
+const LatestVersion = 1
+
 // Rule is a policy with its settings. A report stores it, so that its verdict can be derived again.
 type Rule struct {
-	Policy Policy `json:"policy"`
+	// Version selects the rules. It is 0 in a report from before they had one, which means 1.
+	Version int    `json:"rule_version,omitempty"`
+	Policy  Policy `json:"policy"`
 	// Repeats is the number of trials that every case gets in the first round.
 	Repeats int `json:"repeats"`
 	// MinWins is the fewest cases that an improvement must rest on.
