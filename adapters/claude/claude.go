@@ -15,7 +15,7 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/agent"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 var (

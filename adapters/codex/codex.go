@@ -17,8 +17,8 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/agent"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 const keyVariable = "CODEX_API_KEY"
@@ -111,7 +111,7 @@ func (b *backend) chooseProvider() error {
 		path := filepath.Join(b.home, "config.toml")
 		// The parser's message is left out, since it can quote a token.
 		if _, err := toml.DecodeFile(path, &user); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return hint.Add(fmt.Errorf("%s cannot be read as Codex's settings", path), "run codex to see why")
+			return diag.Hint(fmt.Errorf("%s cannot be read as Codex's settings", path), "run codex to see why")
 		}
 	}
 	b.provider = provider{Name: user.Name, BaseURL: user.BaseURL}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 type adapter struct {

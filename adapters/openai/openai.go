@@ -12,7 +12,7 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
 	"github.com/ruletrial/ruletrial/adapters/internal/httpapi"
-	"github.com/ruletrial/ruletrial/internal/backend/endpoint"
+	"github.com/ruletrial/ruletrial/internal/config/endpoint"
 )
 
 const (

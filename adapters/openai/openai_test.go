@@ -14,7 +14,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/openai"
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
 func against(t testing.TB, handler http.Handler, cfg adapters.Config) adapters.Model {

@@ -17,9 +17,9 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/agent"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 const (
@@ -46,7 +46,7 @@ func providerMembers(cfg adapters.Config, id, model string) (string, error) {
 	case err != nil || cfg.APIKey == "":
 		return members, err
 	case members != "":
-		return "", hint.Add(fmt.Errorf("OpenCode's settings already say how provider %q gets its key", id), "leave out --api-key-env, or add --base-url")
+		return "", diag.Hint(fmt.Errorf("OpenCode's settings already say how provider %q gets its key", id), "leave out --api-key-env, or add --base-url")
 	}
 	return fmt.Sprintf(`"providers": {%s: {"settings": {%s}}},`, chat.JSON(id), key), nil
 }
@@ -61,7 +61,7 @@ func userProvider(env environ.Env, id string) (members string, err error) {
 		}
 		var user struct{ Providers, Provider object } // the second is V1's, which V2 still reads
 		if err != nil || json.Unmarshal(jsonc.ToJSON([]byte(cmp.Or(strings.TrimSpace(text), "{}"))), &user) != nil {
-			return "", hint.Add(fmt.Errorf("%s cannot be read as OpenCode's settings", path), "run opencode to see why")
+			return "", diag.Hint(fmt.Errorf("%s cannot be read as OpenCode's settings", path), "run opencode to see why")
 		}
 		if user.Provider[id] != nil {
 			members = fmt.Sprintf(`"provider": {%s: %s},`, chat.JSON(id), user.Provider[id])
@@ -102,7 +102,7 @@ func storedLogin(ctx context.Context, p agent.Program, id string) (database []by
 	}
 	var all, wanted []credential
 	if json.Unmarshal(out, &all) != nil {
-		return nil, hint.Add(errors.New("opencode auth export printed no list of logins"), "use the tested version: npm install -g %s@%s", p.Package, p.Oldest)
+		return nil, diag.Hint(errors.New("opencode auth export printed no list of logins"), "use the tested version: npm install -g %s@%s", p.Package, p.Oldest)
 	}
 	for _, c := range all {
 		// A refresh in a copy would spend the token and log the user out. Copilot's is not spent, and is its key.

@@ -11,8 +11,8 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/agent"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // config has places for the provider's members and for the system prompt.
@@ -46,7 +46,7 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	}
 	id, model, ok := strings.Cut(cfg.Model, "/")
 	if !ok {
-		return nil, hint.Add(fmt.Errorf("OpenCode needs the provider of %q", cfg.Model), "write --model opencode/PROVIDER/MODEL, as `opencode models` lists it")
+		return nil, diag.Hint(fmt.Errorf("OpenCode needs the provider of %q", cfg.Model), "write --model opencode/PROVIDER/MODEL, as `opencode models` lists it")
 	}
 	b := backend{model: cfg.Model}
 	if cfg.Reasoning != "" {

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/cli"
-	"github.com/ruletrial/ruletrial/internal/gittest"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 

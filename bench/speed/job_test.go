@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
 // instructions are about 3.8 KB.

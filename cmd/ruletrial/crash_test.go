@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/backend/fakemodel"
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakemodel"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verify"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
 // onSmallDisk runs a command with a 16 KiB file system mounted, for it alone, on a directory.

@@ -16,9 +16,9 @@ import (
 	"github.com/itchyny/gojq"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
-	"github.com/ruletrial/ruletrial/internal/backend/fakemodel"
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakemodel"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
 // TestMain puts the real main on the PATH as ruletrial, beside an adapter program.
@@ -35,7 +35,7 @@ func fakeAdapter() {
 		marks, _ := os.ReadFile("calls")
 		*fail = len(marks) >= *limit || os.WriteFile("calls", append(marks, '.'), 0o600) != nil
 	}
-	if err := backend.Serve(context.Background(), &fakemodel.Model{}, os.Stdin, os.Stdout); err != nil || *fail {
+	if err := model.Serve(context.Background(), &fakemodel.Model{}, os.Stdin, os.Stdout); err != nil || *fail {
 		fmt.Fprintln(os.Stderr, "a secret on stderr")
 		os.Exit(7)
 	}

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -37,8 +36,8 @@ func TestAcceptanceHoldsUntilTheTextIsEditedAgain(t *testing.T) {
 	w, p := blockedPull(t)
 	beforeTheLabel := w.pullEvent(p, "opened")
 	got := w.run(w.label(p, acceptLabel, fakegithub.Maintainer)).want(verdict.Regression, 0).wantNoCalls()
-	if by := got.report().Accepted.By; by != fakegithub.Maintainer || got.annotations(render.Error) != "" {
-		t.Errorf("accepted by %q, with errors %q", by, got.annotations(render.Error))
+	if by := got.report().Accepted.By; by != fakegithub.Maintainer || got.annotations(diag.Error) != "" {
+		t.Errorf("accepted by %q, with errors %q", by, got.annotations(diag.Error))
 	}
 	wantText(t, w.comment(p), "It all worked.", acceptLabel)
 
@@ -64,7 +63,7 @@ func TestAcceptanceLapsesWhenAnotherFileIsEdited(t *testing.T) {
 func TestLabelWithoutWriteAccessDoesNotPass(t *testing.T) {
 	w, p := blockedPull(t)
 	got := w.run(w.label(p, acceptLabel, fakegithub.Triager)).want(verdict.Regression, 2)
-	wantText(t, got.annotations(finding.Warning), "`triager` has no write access")
+	wantText(t, got.annotations(diag.Warning), "`triager` has no write access")
 	wantText(t, w.comment(p), "`triager` has no write access")
 
 	// Nor does a maintainer endorse it by doing something else.
@@ -112,7 +111,7 @@ func TestAccessThatCannotBeCheckedIsNotAssumed(t *testing.T) {
 	w, p := blockedPull(t)
 	w.hub.Fail(fakegithub.Fault{Match: "/permission", Status: 500})
 	got := w.run(w.label(p, acceptLabel, fakegithub.Maintainer)).want(verdict.Regression, 2)
-	wantText(t, got.annotations(finding.Warning), "could not be checked")
+	wantText(t, got.annotations(diag.Warning), "could not be checked")
 }
 
 func TestLabelCoversTheBudgetButNotFailedCalls(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"io"
 	"sync"
 
-	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 const (
@@ -55,7 +55,7 @@ type step struct {
 	// pull is the pull request that the run is for, as it was when the run began, or nil.
 	pull *github.PullRequest
 	// tested is the new side, once it has been read.
-	tested *revision.Tree
+	tested *repo.Tree
 }
 
 // run returns an error only if it has no verdict to publish.

@@ -8,16 +8,16 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/hint"
 )
 
 // upload returns the artifact's address, or "" where the run has no page.
 func (s *step) upload(ctx context.Context, files *evidence.Dir) (string, error) {
 	results, err := s.flow.results()
 	if errors.Is(err, github.ErrNoResults) {
-		return "", hint.Add(fmt.Errorf("no artifact: %w", err),
+		return "", diag.Hint(fmt.Errorf("no artifact: %w", err),
 			"in a run step or on Enterprise Server, set artifact: false and upload the report-dir output with actions/upload-artifact")
 	}
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 )
 
 // cachePatience bounds a restore and a save, which only spare calls.

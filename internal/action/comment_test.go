@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -76,7 +75,7 @@ func TestReadOnlyTokenIsAWarning(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": reworded})
 	got := w.run(w.pullEvent(p, "opened"), vars{"github-token": fakegithub.ReadOnlyToken}).want(verdict.NoRegressionFound, 0)
-	wantText(t, got.annotations(finding.Warning), "403", "pull-requests: write")
+	wantText(t, got.annotations(diag.Warning), "403", "pull-requests: write")
 	if got.outputs["comment-url"] != "" || got.summary == "" {
 		t.Errorf("outputs %v, summary %q", got.outputs, got.summary)
 	}
@@ -100,7 +99,7 @@ func TestBadInputReplacesAnEarlierPass(t *testing.T) {
 	} {
 		w.run(w.pullEvent(p, "opened")).want(verdict.NoRegressionFound, 0)
 		got := w.run(w.pullEvent(p, "opened"), inputs).want(verdict.Incomplete, 1).wantNoCalls()
-		wantText(t, got.annotations(render.Error), want)
+		wantText(t, got.annotations(diag.Error), want)
 		wantText(t, w.comment(p), "has not been tested", want)
 		if errors := strings.Count(got.log, "::error"); errors != 1 {
 			t.Errorf("%v: %d errors, want one", inputs, errors)

@@ -8,9 +8,8 @@ import (
 
 	"github.com/sethvargo/go-githubactions"
 
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
 )
 
@@ -42,19 +41,19 @@ func (c *console) annotate(a render.Annotation) {
 	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties, Message: render.Inert(a.Message)})
 }
 
-func (c *console) say(level finding.Level, message string) {
+func (c *console) say(level diag.Level, message string) {
 	c.annotate(render.Annotation{Level: level, Title: "ruletrial", Message: message})
 }
 
 // warn reports a failure that leaves the verdict as it is.
 func (c *console) warn(err error) {
 	if err != nil {
-		c.say(finding.Warning, withRemedy(err))
+		c.say(diag.Warning, withRemedy(err))
 	}
 }
 
 func withRemedy(err error) string {
-	remedy := hint.Of(err)
+	remedy := diag.HintOf(err)
 	if remedy == "" {
 		return err.Error()
 	}

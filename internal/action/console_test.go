@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
 )
 
@@ -17,7 +17,7 @@ func FuzzTextIssuesNoCommand(f *testing.F) {
 		var log strings.Builder
 		c := newConsole(nil, &log)
 		c.logf("%s", text)
-		c.annotate(render.Annotation{Level: finding.Warning, Path: text, Title: "ruletrial" + text, Message: text})
+		c.annotate(render.Annotation{Level: diag.Warning, Path: text, Title: "ruletrial" + text, Message: text})
 		if commands := commandsIn(log.String()); len(commands) != 1 || !ownAnnotation.MatchString(commands[0]) || strings.Contains(commands[0], "##[") {
 			t.Errorf("got %q", commands)
 		}

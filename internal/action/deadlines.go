@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // deadlines are contexts that outlive a cancelled run by a little. The runner kills
@@ -32,5 +32,5 @@ func stopped(ctx context.Context) error {
 	if ctx.Err() == nil {
 		return nil
 	}
-	return hint.Add(errors.New("the job was stopped before it had a verdict"), "run it again")
+	return diag.Hint(errors.New("the job was stopped before it had a verdict"), "run it again")
 }

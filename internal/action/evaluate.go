@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/trial"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -26,7 +26,7 @@ func TestDraftedCasesAreAdviceAndLandInTheArtifact(t *testing.T) {
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
 	drafting := vars{"draft-cases": "true"}
 	got := w.run(w.pullEvent(p, "opened"), drafting).want(verdict.NotEvaluated, 0)
-	wantText(t, got.annotations(finding.Warning), "file=AGENTS.md")
+	wantText(t, got.annotations(diag.Warning), "file=AGENTS.md")
 	wantText(t, w.comment(p), "It all worked.", "advice")
 
 	archive := unzip(w.hub.Artifacts()[0].Data)

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -23,7 +22,7 @@ func TestMergeQueue(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
 	got := w.run(w.queueEvent(p), vars{"fail-on": "not_evaluated"}).want(verdict.NotEvaluated, 0).wantNoCalls()
-	wantText(t, got.annotations(finding.Notice), "evaluate-merge-queue")
+	wantText(t, got.annotations(diag.Notice), "evaluate-merge-queue")
 
 	w.run(w.queueEvent(p), vars{"evaluate-merge-queue": "true"}).want(verdict.Regression, 2)
 	w.wantNoComment(p)
@@ -35,7 +34,7 @@ func TestForkGetsALoudPassWithFindings(t *testing.T) {
 	p.Fork = true
 	asFork := vars{"api-key": "", "github-token": fakegithub.ReadOnlyToken}
 	got := w.run(w.pullEvent(p, "opened"), asFork).want(verdict.NotEvaluated, 0).wantNoCalls()
-	wantText(t, got.annotations(finding.Warning), "no secrets", "file=CLAUDE.md", "read-only token")
+	wantText(t, got.annotations(diag.Warning), "no secrets", "file=CLAUDE.md", "read-only token")
 	wantText(t, got.summary, "fork")
 	if got.outputs["artifact-url"] == "" {
 		t.Error("no artifact")
@@ -49,7 +48,7 @@ func TestDependabot(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
 	got := w.run(w.pullEvent(p, "opened"), vars{"GITHUB_ACTOR": "dependabot[bot]", "api-key": ""}).want(verdict.NotEvaluated, 0).wantNoCalls()
-	wantText(t, got.annotations(finding.Warning), "Dependabot secret")
+	wantText(t, got.annotations(diag.Warning), "Dependabot secret")
 
 	p.Author = "dependabot[bot]"
 	byName := vars{"api-key": "", "api-key-env": "TEAM_KEY"}
@@ -131,7 +130,7 @@ func TestRunWithNothingToCompareFails(t *testing.T) {
 		"does not say what to com": {"GITHUB_EVENT_NAME": "issue_comment"},
 	} {
 		got := w.run(w.dispatch("main"), inputs).want(verdict.Incomplete, 1)
-		wantText(t, got.annotations(render.Error), want, "hint: ")
+		wantText(t, got.annotations(diag.Error), want, "hint: ")
 	}
 }
 

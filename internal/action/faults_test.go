@@ -15,11 +15,11 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -29,7 +29,7 @@ func TestFailedUploadIsAWarningAndTheReportStays(t *testing.T) {
 	w.hub.Fail(fakegithub.Fault{Match: "/store/", Status: 503})
 	for remedy, env := range map[string]vars{"report-dir output": {}, "artifact: false": {"ACTIONS_RUNTIME_TOKEN": ""}} {
 		got := w.run(w.pullEvent(p, "opened"), env).want(verdict.NoRegressionFound, 0)
-		wantText(t, got.annotations(finding.Warning), remedy)
+		wantText(t, got.annotations(diag.Warning), remedy)
 		if got.outputs["artifact-url"] != "" || !got.report().Passed || strings.Contains(w.comment(p), "/artifacts/") {
 			t.Errorf("outputs %v, comment:\n%s", got.outputs, w.comment(p))
 		}
@@ -64,7 +64,7 @@ func TestLinkInACheckedOutWorkspaceIsNotFollowed(t *testing.T) {
 	elsewhere := t.TempDir()
 	p := w.propose(gittest.Files{"AGENTS.md": reworded, "out": gittest.Link(elsewhere)})
 	got := w.run(w.pullEvent(p, "opened"), vars{"GITHUB_WORKSPACE": w.repo.Dir, "report-dir": "out/report"}).want(verdict.Incomplete, 1)
-	wantText(t, got.annotations(render.Error), "out is a symbolic link")
+	wantText(t, got.annotations(diag.Error), "out is a symbolic link")
 	if written := must(os.ReadDir(elsewhere)); len(written) > 0 {
 		t.Errorf("wrote %v", written)
 	}
@@ -78,7 +78,7 @@ func TestUnreadableRevisionNeverPasses(t *testing.T) {
 			w.hub.NoGraphQL = true
 			w.hub.Fail(fakegithub.Fault{Match: path, Status: 500})
 			got := w.run(w.pullEvent(p, "opened")).want(verdict.Incomplete, 1).wantNoCalls()
-			wantText(t, got.annotations(render.Error), "500", "run the job again")
+			wantText(t, got.annotations(diag.Error), "500", "run the job again")
 		})
 	}
 }
@@ -107,7 +107,7 @@ func TestMissingOrWrongKeyFailsWhereSecretsAreGiven(t *testing.T) {
 		return true
 	}
 	got := w.run(w.pullEvent(p, "opened")).want(verdict.Incomplete, 1)
-	wantText(t, got.annotations(render.Error), "401")
+	wantText(t, got.annotations(diag.Error), "401")
 
 	p.Fork = true
 	w.run(w.targetEvent(p), vars{"api-key": ""}).want(verdict.Incomplete, 1)
@@ -190,7 +190,7 @@ func TestCancelledRunCommentsEvenIfTheUploadHangs(t *testing.T) {
 	p := w.propose(gittest.Files{"AGENTS.md": reworded})
 	w.hub.Fail(fakegithub.Fault{Match: "CreateArtifact", Hang: true})
 	got := w.runUntil(w.cancelAt(1), w.pullEvent(p, "opened")).want(verdict.Incomplete, 130)
-	wantText(t, got.annotations(finding.Warning), "uploading the artifact")
+	wantText(t, got.annotations(diag.Warning), "uploading the artifact")
 	wantText(t, w.comment(p), "/actions/runs/1")
 }
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -117,5 +117,5 @@ func TestImageRunsTheAction(t *testing.T) {
 	step(w.label(p, acceptLabel, "maintainer")).want(verdict.Regression, 0).wantNoCalls()
 
 	got = step(w.pullEvent(p, "opened"), vars{"model": "", "base-url": "", "prompt-command": "python3 model.py"}).want(verdict.Incomplete, 1)
-	wantText(t, got.annotations(render.Error), "container holds no", "agent-cli.yml")
+	wantText(t, got.annotations(diag.Error), "container holds no", "agent-cli.yml")
 }

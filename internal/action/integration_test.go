@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 

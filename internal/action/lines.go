@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // onHead moves annotations from the lines of the test merge to those of the pull request's
@@ -24,7 +24,7 @@ func (s *step) onHead(ctx context.Context, annotations []render.Annotation) []re
 		return annotations
 	}
 	moved := slices.Clone(annotations)
-	_ = revision.Batch(func() {
+	_ = repo.Batch(func() {
 		for i, a := range annotations {
 			inMerge, _ := s.tested.Lookup(a.Path)
 			if inHead, _ := head.Lookup(a.Path); !onLine(a) || inHead.ID == inMerge.ID {

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -120,7 +120,7 @@ func (o *outcome) wantNoCalls() *outcome {
 }
 
 // annotations returns the commands of one level, one to a line.
-func (o *outcome) annotations(kind finding.Level) string {
+func (o *outcome) annotations(kind diag.Level) string {
 	return strings.Join(slices.DeleteFunc(commandsIn(o.log), func(line string) bool { return !strings.HasPrefix(line, "::"+string(kind)) }), "\n")
 }
 

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/evidence"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -45,7 +44,7 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 	var footer string
 	if label.note != "" {
 		footer = "\n\n" + label.note + "\n"
-		s.log.say(finding.Warning, label.note)
+		s.log.say(diag.Warning, label.note)
 	}
 	var summary strings.Builder
 	_ = render.Terminal(&summary, rep, false) // A Builder cannot fail.
@@ -73,8 +72,8 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) 
 // skipsByOwnSettings reports whether a change may have no target only because it brings
 // settings that exclude one. Reviewers must hear of that.
 func skipsByOwnSettings(rep *report.Gate) bool {
-	return len(rep.Skipped) > 0 && slices.ContainsFunc(rep.Findings, func(f finding.Finding) bool {
-		return f.Code == plan.SettingsFromHead && f.Level == finding.Warning
+	return len(rep.Skipped) > 0 && slices.ContainsFunc(rep.Findings, func(f diag.Diagnostic) bool {
+		return f.Code == plan.SettingsFromHead && f.Level == diag.Warning
 	})
 }
 
@@ -86,7 +85,7 @@ func (s *step) comment(ctx context.Context, p post) string {
 	p.head = s.pull.Head.Commit
 	address, err := s.thread(s.pull.Number).update(ctx, s.log, p)
 	if s.flow.eventName == onPullRequest && s.pull.FromFork() {
-		err = hint.Add(err, "GitHub gives a pull request from a fork a read-only token; the job summary has the same text")
+		err = diag.Hint(err, "GitHub gives a pull request from a fork a read-only token; the job summary has the same text")
 	}
 	s.log.warn(err)
 	return address
@@ -95,7 +94,7 @@ func (s *step) comment(ctx context.Context, p post) string {
 // publishFailure stands in for a verdict, so that no earlier one is taken for this commit's.
 func (s *step) publishFailure(ctx context.Context, err error) {
 	message := withRemedy(err)
-	s.log.say(render.Error, message)
+	s.log.say(diag.Error, message)
 
 	body := "### ruletrial: no verdict\n\nThis change has not been tested.\n\n" + asCode(message)
 	if run := s.flow.runURL(); run != "" {
@@ -112,7 +111,7 @@ func asCode(text string) string {
 
 func (s *step) publishQueuePass() {
 	const why = "Passed without a test: the pull request already has its verdict. Set evaluate-merge-queue to test the merge group too."
-	s.log.say(finding.Notice, why)
+	s.log.say(diag.Notice, why)
 	s.log.summarize("### ruletrial: merge queue\n\n" + why)
 	s.setOutputs(outputs{verdict: verdict.NotEvaluated, passed: true})
 }

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -26,7 +25,7 @@ func TestFirstRunBlocksARegressionAndShowsItEverywhere(t *testing.T) {
 	}
 	wantText(t, w.comment(p), "AGENTS.md", "status", "It all worked.", "An unverified claim is worse.", address, p.HeadCommit)
 	wantText(t, got.summary, "It all worked.", address)
-	wantText(t, got.annotations(render.Error), "file=AGENTS.md,line=5")
+	wantText(t, got.annotations(diag.Error), "file=AGENTS.md,line=5")
 	page, _ := fs.ReadFile(unzip(artifact.Data), "report.html")
 	wantText(t, string(page), "It all worked.")
 	if rep := readReport(unzip(artifact.Data)); rep.Verdict != verdict.Regression || rep.Base != p.BaseCommit || rep.Head != p.TestMerge {
@@ -133,7 +132,7 @@ func TestPullRequestThatFirstAddsCases(t *testing.T) {
 	w := newWorld(t, gittest.Files{"AGENTS.md": careful})
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
 	got := w.run(w.pullEvent(p, "opened")).want(verdict.NotEvaluated, 0).wantNoCalls()
-	wantText(t, got.annotations(finding.Warning), ".ruletrial/")
+	wantText(t, got.annotations(diag.Warning), ".ruletrial/")
 	wantText(t, w.comment(p), ".ruletrial/")
 
 	w.commit(p, "topic", gittest.Files{casesPath: casesFile("status")})
@@ -214,7 +213,7 @@ func TestBlameIsAnnotatedOnTheHeadsLineWhenTheBaseEditedTheFileToo(t *testing.T)
 	w.commit(p, "main", gittest.Files{"AGENTS.md": "Two new\nlines.\n" + careful})
 
 	o := w.run(w.pullEvent(p, "synchronize")).want(verdict.Regression, 2)
-	if inMerge, marks := o.report().Targets[0].Blame[0].Line, o.annotations(render.Error); inMerge != 7 || !strings.Contains(marks, "line=5") {
+	if inMerge, marks := o.report().Targets[0].Blame[0].Line, o.annotations(diag.Error); inMerge != 7 || !strings.Contains(marks, "line=5") {
 		t.Errorf("line %d of the test merge was annotated as %s", inMerge, marks)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/hint"
 )
 
 // change is the two commits to compare. An empty one stands for a revision with no files.
@@ -40,7 +40,7 @@ func (c chooser) choose(ctx context.Context, in *inputs, pull *github.PullReques
 	case c.flow.eventName == onDispatch:
 		return c.named(ctx, "", "", nil)
 	}
-	return change{}, hint.Add(fmt.Errorf("this %s event does not say what to compare", c.flow.eventName),
+	return change{}, diag.Hint(fmt.Errorf("this %s event does not say what to compare", c.flow.eventName),
 		"run on pull_request, pull_request_target, merge_group or push, or set the inputs base and head, or pull-request")
 }
 
@@ -123,7 +123,7 @@ func (c chooser) named(ctx context.Context, baseRef, headRef string, pull *githu
 	}
 	base, err := c.forkPoint(ctx, baseRef, head)
 	if base == head {
-		return change{}, hint.Add(fmt.Errorf("there is nothing to compare: %s already holds %s", baseRef, headRef),
+		return change{}, diag.Hint(fmt.Errorf("there is nothing to compare: %s already holds %s", baseRef, headRef),
 			"set base to the older revision and head to the newer one, or set pull-request")
 	}
 	return change{base, head, fmt.Sprintf("%s with its merge base on %s", headRef, baseRef)}, err

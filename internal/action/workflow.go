@@ -6,9 +6,9 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/hint"
 )
 
 // The events whose revisions the Action knows.
@@ -53,7 +53,7 @@ func readWorkflow(env environ.Env) (workflow, error) {
 	w := workflow{env: env, eventName: env.Get("GITHUB_EVENT_NAME")}
 	for _, name := range []string{"GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL"} {
 		if env.Get(name) == "" {
-			return w, hint.Add(fmt.Errorf("%s is not set, so this is not a step of a GitHub workflow", name),
+			return w, diag.Hint(fmt.Errorf("%s is not set, so this is not a step of a GitHub workflow", name),
 				"to run the gate on your own machine, use `ruletrial check`")
 		}
 	}
@@ -69,7 +69,7 @@ func readWorkflow(env environ.Env) (workflow, error) {
 
 func (w workflow) client(token string) (*github.Client, error) {
 	if token == "" {
-		return nil, hint.Add(fmt.Errorf("the input %s is empty", inputToken), "leave it out to use the workflow's own token; a run step must set INPUT_GITHUB-TOKEN")
+		return nil, diag.Hint(fmt.Errorf("the input %s is empty", inputToken), "leave it out to use the workflow's own token; a run step must set INPUT_GITHUB-TOKEN")
 	}
 	return github.New(github.Config{
 		APIURL: w.env.Get("GITHUB_API_URL"), GraphQLURL: w.env.Get("GITHUB_GRAPHQL_URL"),

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/evidence"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 )
 
 // An earlier step may have checked the pull request out into the workspace, so nothing there is trusted.
@@ -30,7 +30,7 @@ func (s *step) openReportDir() (*evidence.Dir, error) {
 	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
 	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path), filepath.Dir(relative) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, hint.Add(fmt.Errorf("input report-dir: %s is a symbolic link", relative), "remove the link, or choose another report-dir")
+			return nil, diag.Hint(fmt.Errorf("input report-dir: %s is a symbolic link", relative), "remove the link, or choose another report-dir")
 		}
 	}
 	// Later steps do not run as root, and must be able to read it.
@@ -72,7 +72,7 @@ func (s *step) handOver(report *evidence.Dir) {
 func (s *step) checkCacheDir() error {
 	dir := s.in.options.CacheDir
 	if _, _, inside := s.flow.inWorkspace(dir); dir != "" && inside {
-		return hint.Add(errors.New("input cache-dir: it lies in the workspace, where a pull request could plant its own answers"),
+		return diag.Hint(errors.New("input cache-dir: it lies in the workspace, where a pull request could plant its own answers"),
 			"choose a directory under ${{ runner.temp }}, or leave it out to use GitHub's cache service")
 	}
 	return nil

@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend/mockllm"
-	"github.com/ruletrial/ruletrial/internal/github/apispec"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/apispec"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
 // The scripted model is careful only while its instructions hold the rule, and its judge prefers care.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/options"
 )
 
@@ -16,20 +16,20 @@ func (a *app) adapter() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "adapter NAME --model MODEL",
 		Short: "Answer one request of the adapter protocol with a built-in backend",
-		Long:  "Reads one JSON request on stdin and prints one JSON reply. NAME is one of " + strings.Join(backend.Names(), ", ") + ".",
-		Args:  arguments("NAME"), ValidArgs: backend.Names(),
+		Long:  "Reads one JSON request on stdin and prints one JSON reply. NAME is one of " + strings.Join(model.Names(), ", ") + ".",
+		Args:  arguments("NAME"), ValidArgs: model.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.Generator.Model == "" {
 				return usageError{errors.New("--model is required")}
 			}
 			o.Generator.Model = args[0] + "/" + o.Generator.Model
-			model, err := backend.Open(cmd.Context(), o.Generator, a.env)
+			backend, err := model.Open(cmd.Context(), o.Generator, a.env)
 			if err != nil {
 				return err
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), o.Timeout())
 			defer cancel()
-			return backend.Serve(ctx, model, a.stdin, a.stdout)
+			return model.Serve(ctx, backend, a.stdin, a.stdout)
 		},
 	}
 	o.BindGenerator(cmd.Flags())

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/gate"
-	"github.com/ruletrial/ruletrial/internal/gitrev"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/trial"
 )

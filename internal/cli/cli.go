@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruletrial/ruletrial/internal/action"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/version"
@@ -51,7 +51,7 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	case err == nil:
 		return a.code
 	case misused:
-		err = hint.Add(err, "see %s --help", cmd.CommandPath())
+		err = diag.Hint(err, "see %s --help", cmd.CommandPath())
 	}
 	a.complain("ruletrial", err)
 	if misused && cmd.Name() == "compare" {
@@ -115,7 +115,7 @@ func say(w io.Writer, format string, args ...any) {
 
 func (a *app) complain(prefix string, err error) {
 	say(a.stderr, "%s: %v", prefix, err)
-	if remedy := hint.Of(err); remedy != "" {
+	if remedy := diag.HintOf(err); remedy != "" {
 		say(a.stderr, "hint: %s", remedy)
 	}
 }

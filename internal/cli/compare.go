@@ -9,15 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
 	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/evidence"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
-	"github.com/ruletrial/ruletrial/internal/textfile"
 	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/version"
@@ -58,7 +57,7 @@ usage error, 3 any other verdict, 130 interrupted.`,
 
 func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	models, err := o.Open(ctx, a.env)
-	if errors.Is(err, backend.ErrNoModel) {
+	if errors.Is(err, model.ErrNoModel) {
 		return usageError{errors.New("one of --model, --adapter and --prompt-command is required")}
 	} else if err != nil {
 		return err
@@ -92,7 +91,7 @@ func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	a.announce(models)
 	a.warnOf(findings)
 	if refusal := compare.Refusal(budget); refusal != nil {
-		runner.Stop(hint.Add(errors.New(refusal.Message), "%s", refusal.Hint))
+		runner.Stop(diag.Hint(errors.New(refusal.Message), "%s", refusal.Hint))
 	}
 	var clearProgress func()
 	runner.Progress, clearProgress = a.progress()
@@ -106,7 +105,7 @@ func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	return errors.Join(a.showComparison(result, o.new), file.Write(result))
 }
 
-func (o compareOptions) read() (in compare.Input, findings []finding.Finding, err error) {
+func (o compareOptions) read() (in compare.Input, findings []diag.Diagnostic, err error) {
 	if in.Instructions.Old, err = textfile.Read(o.old); err != nil {
 		return in, nil, err
 	}
@@ -122,9 +121,9 @@ func (o compareOptions) read() (in compare.Input, findings []finding.Finding, er
 	}
 	const why = "trigger cases need the repository's other skills"
 	if len(in.Cases) == 0 {
-		return in, nil, hint.Add(fmt.Errorf("%s: %s", o.cases, why), "run them with ruletrial check")
+		return in, nil, diag.Hint(fmt.Errorf("%s: %s", o.cases, why), "run them with ruletrial check")
 	} else if len(in.Cases) < len(s.Cases) {
-		s.Findings = append(s.Findings, finding.Finding{Path: o.cases, Level: finding.Warning, Message: "Only check runs all of these: " + why + "."})
+		s.Findings = append(s.Findings, diag.Diagnostic{Path: o.cases, Level: diag.Warning, Message: "Only check runs all of these: " + why + "."})
 	}
 	return in, s.Findings, nil
 }

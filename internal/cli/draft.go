@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/draft"
-	"github.com/ruletrial/ruletrial/internal/gitrev"
-	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/setup"
 	"github.com/ruletrial/ruletrial/internal/suite"
@@ -70,7 +70,7 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 	}
 	for _, t := range targets {
 		if repo.Ignores(ctx, t.CasesPath) {
-			return hint.Add(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath), "take it out of .gitignore")
+			return diag.Hint(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath), "take it out of .gitignore")
 		}
 	}
 	o.UseModelsOf(config.Config{Model: cfg.Model})
@@ -121,11 +121,11 @@ func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []st
 	}
 	switch {
 	case len(survey.Targets) == 0:
-		err = hint.Add(errors.New("found no instructions to write cases for"), "name an AGENTS.md, a CLAUDE.md, a SKILL.md, or a file that %s lists under targets", config.FileName)
+		err = diag.Hint(errors.New("found no instructions to write cases for"), "name an AGENTS.md, a CLAUDE.md, a SKILL.md, or a file that %s lists under targets", config.FileName)
 	case len(targets) == 0:
-		err = hint.Add(errors.New("nothing changed, and all instructions have cases"), "name a file to get more: ruletrial draft %s", survey.Targets[0].Path)
+		err = diag.Hint(errors.New("nothing changed, and all instructions have cases"), "name a file to get more: ruletrial draft %s", survey.Targets[0].Path)
 	case len(targets) > maxDrafted:
-		err = hint.Add(fmt.Errorf("%d targets are too many to draft at once", len(targets)), "name up to %d: ruletrial draft %s", maxDrafted, targets[0].Path)
+		err = diag.Hint(fmt.Errorf("%d targets are too many to draft at once", len(targets)), "name up to %d: ruletrial draft %s", maxDrafted, targets[0].Path)
 	}
 	return cfg, targets, err
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/gitrev"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/setup"
 	"github.com/ruletrial/ruletrial/internal/version"
 	"github.com/ruletrial/ruletrial/internal/words"

@@ -8,7 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/trial"
@@ -49,8 +49,8 @@ func (a *app) progress() (update func(ended, planned int), done func()) {
 
 func (a *app) announce(m trial.Models) { say(a.stderr, "Model: %s", m) }
 
-func (a *app) warnOf(findings []finding.Finding) {
+func (a *app) warnOf(findings []diag.Diagnostic) {
 	for _, f := range findings {
-		say(a.stderr, "%s: %s: %s", f.Level, render.Where(f), f.Message)
+		say(a.stderr, "%s: %s: %s", f.Level, f.Place(), f.Message)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
-	"github.com/ruletrial/ruletrial/internal/hint"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -30,7 +30,7 @@ var (
 )
 
 // Parse reads the text of a settings file. The name is for errors, each of which is
-// a [*document.Error]. Globs come back clean and relative to the repository's root.
+// a [*diag.Diagnostic]. Globs come back clean and relative to the repository's root.
 func Parse(name, text string) (Config, error) {
 	root, err := document.ParseYAML(name, text)
 	if err != nil {
@@ -44,11 +44,11 @@ func Parse(name, text string) (Config, error) {
 	return c, nil
 }
 
-func invalid(line int, remedy, format string, args ...any) *document.Error {
-	return &document.Error{Line: line, Message: fmt.Sprintf(format, args...), Remedy: remedy}
+func invalid(line int, remedy, format string, args ...any) *diag.Diagnostic {
+	return &diag.Diagnostic{Line: line, Message: fmt.Sprintf(format, args...), Hint: remedy}
 }
 
-func (c *Config) read(root *document.Node) *document.Error {
+func (c *Config) read(root *document.Node) *diag.Diagnostic {
 	if root != nil && root.Kind() != document.Object {
 		return invalid(root.Line(), `write one "key: value" a line, such as "policy: confirm"`, "the file holds %s, not settings", root.Kind())
 	}
@@ -70,7 +70,7 @@ func (c *Config) read(root *document.Node) *document.Error {
 	return nil
 }
 
-func (c *Config) set(f document.Field) (fault *document.Error) {
+func (c *Config) set(f document.Field) (fault *diag.Diagnostic) {
 	if f.Value.Kind() == document.Null {
 		return nil
 	}
@@ -99,14 +99,14 @@ func (c *Config) set(f document.Field) (fault *document.Error) {
 	return fault
 }
 
-func word(f document.Field) (string, *document.Error) {
+func word(f document.Field) (string, *diag.Diagnostic) {
 	if !f.Value.IsScalar() {
 		return "", invalid(f.Line, "write one value after the colon", "%s is %s, not a single value", f.Key, f.Value.Kind())
 	}
 	return strings.TrimSpace(f.Value.Text()), nil
 }
 
-func model(f document.Field) (string, *document.Error) {
+func model(f document.Field) (string, *diag.Diagnostic) {
 	name, fault := word(f)
 	if name != "" && !strings.Contains(name, "/") {
 		fault = invalid(f.Line, "write BACKEND/MODEL, such as openai/MODEL or anthropic/MODEL", "%s is %.40q, which names no backend", f.Key, name)
@@ -114,19 +114,19 @@ func model(f document.Field) (string, *document.Error) {
 	return name, fault
 }
 
-func policy(f document.Field) (string, *document.Error) {
+func policy(f document.Field) (string, *diag.Diagnostic) {
 	name, fault := word(f)
 	if fault != nil {
 		return "", fault
 	}
 	p, err := verdict.ParsePolicy(name)
 	if err != nil {
-		return "", invalid(f.Line, hint.Of(err), "%s", err)
+		return "", invalid(f.Line, diag.HintOf(err), "%s", err)
 	}
 	return string(p), nil
 }
 
-func alpha(f document.Field) (float64, *document.Error) {
+func alpha(f document.Field) (float64, *diag.Diagnostic) {
 	text, fault := word(f)
 	value, err := strconv.ParseFloat(text, 64)
 	if inRange := value >= 1e-9 && value < 1; fault == nil && (err != nil || !inRange) {
@@ -135,7 +135,7 @@ func alpha(f document.Field) (float64, *document.Error) {
 	return value, fault
 }
 
-func count(f document.Field, limit int) (int, *document.Error) {
+func count(f document.Field, limit int) (int, *diag.Diagnostic) {
 	text, fault := word(f)
 	value, err := strconv.Atoi(text)
 	if fault == nil && (err != nil || value < 1 || value > limit) {
@@ -144,7 +144,7 @@ func count(f document.Field, limit int) (int, *document.Error) {
 	return value, fault
 }
 
-func failOn(f document.Field) ([]string, *document.Error) {
+func failOn(f document.Field) ([]string, *diag.Diagnostic) {
 	var words []string
 	for _, item := range f.Value.Items() {
 		text, fault := word(document.Field{Key: "an entry of fail-on", Line: item.Line(), Value: item})
@@ -152,7 +152,7 @@ func failOn(f document.Field) ([]string, *document.Error) {
 			return nil, fault
 		}
 		if _, err := verdict.ParseFailOn(text); err != nil {
-			return nil, invalid(item.Line(), hint.Of(err), "%s", err)
+			return nil, invalid(item.Line(), diag.HintOf(err), "%s", err)
 		}
 		words = append(words, strings.Split(strings.ToLower(strings.Join(strings.Fields(text), "")), ",")...)
 	}
@@ -162,7 +162,7 @@ func failOn(f document.Field) ([]string, *document.Error) {
 	return words, nil
 }
 
-func globs(key string, n *document.Node) ([]string, *document.Error) {
+func globs(key string, n *document.Node) ([]string, *diag.Diagnostic) {
 	var list []string
 	for _, item := range n.Items() {
 		text := strings.TrimSpace(item.Text())
@@ -194,7 +194,7 @@ func hasBackslashSeparator(glob string) bool {
 	return strings.Contains(strings.NewReplacer(`\[`, "", `\]`, "", `\{`, "", `\}`, "").Replace(glob), `\`)
 }
 
-func targets(n *document.Node) ([]Target, *document.Error) {
+func targets(n *document.Node) ([]Target, *diag.Diagnostic) {
 	var list []Target
 	for _, item := range n.Items() {
 		if fault := item.CheckKeys("key", "A target", targetKeys); fault != nil {

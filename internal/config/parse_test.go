@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/document"
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 func TestVersion1StillLoads(t *testing.T) {
@@ -73,8 +72,8 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 	} {
 		_, err := Parse(FileName, "model: a/b\n"+test[0])
 		if err == nil || !strings.HasPrefix(err.Error(), FileName+":2: ") || !strings.Contains(err.Error(), test[1]) ||
-			hint.Of(err) == "" || !strings.Contains(hint.Of(err), test[2]) {
-			t.Errorf("%s: got %v (%s)", test[0], err, hint.Of(err))
+			diag.HintOf(err) == "" || !strings.Contains(diag.HintOf(err), test[2]) {
+			t.Errorf("%s: got %v (%s)", test[0], err, diag.HintOf(err))
 		}
 	}
 }
@@ -83,7 +82,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("policy: strict\nalpha: 0.1\nrepeats: 2\nfail-on: [regression]\nexclude: ['a/{b,c}']\ntargets: [{path: a, cases: [b], input-var: q}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := Parse(FileName, text)
-		if fault, ok := errors.AsType[*document.Error](err); err != nil && (!ok || fault.Path != FileName || fault.Line < 1 || fault.Remedy == "") {
+		if fault, ok := errors.AsType[*diag.Diagnostic](err); err != nil && (!ok || fault.Path != FileName || fault.Line < 1 || fault.Hint == "") {
 			t.Fatalf("error without a place or a remedy: %v", err)
 		}
 		if c.Alpha < 0 || c.Alpha >= 1 || min(c.Repeats, c.MinWins, c.MaxCalls) < 0 {

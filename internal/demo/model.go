@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
@@ -18,7 +18,7 @@ import (
 // Models returns the scripted model in both roles. It takes one call at a time, which
 // makes every run of the demo the same.
 func Models() trial.Models {
-	model := backend.Model{Backend: &script{asked: map[adapters.GenerateRequest]int{}}, Name: "scripted demo model (not a language model)", Concurrency: 1}
+	model := model.Model{Backend: &script{asked: map[adapters.GenerateRequest]int{}}, Name: "scripted demo model (not a language model)", Concurrency: 1}
 	judge := model
 	model.CommandSHA256, judge.CommandSHA256 = fmt.Sprintf("%x", sha256.Sum256([]byte("answers"))), fmt.Sprintf("%x", sha256.Sum256([]byte("judge")))
 	return trial.Models{Generator: model, Judge: judge}

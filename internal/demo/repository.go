@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/examples"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // Edit is a change to the example's AGENTS.md.
@@ -54,7 +54,7 @@ func Create(ctx context.Context, dir, path string, edit Edit) error {
 		git := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=demo", "-c", "user.email=demo@example.invalid"}, args...)...)
 		git.Dir, git.Env = dir, []string{"PATH=" + path, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
 		if out, err := git.CombinedOutput(); err != nil {
-			return hint.Add(fmt.Errorf("git %s: %w %s", args[0], err, out), "the demo needs git on the PATH")
+			return diag.Hint(fmt.Errorf("git %s: %w %s", args[0], err, out), "the demo needs git on the PATH")
 		}
 	}
 	text, err := fs.ReadFile(files, "AGENTS.md")

@@ -10,14 +10,12 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/gitrev"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/setup"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
@@ -53,7 +51,7 @@ func (r *Result) add(name string, status Status, message, fix string) {
 // failed records err, if there is one.
 func (r *Result) failed(name string, err error) bool {
 	if err != nil {
-		r.add(name, Error, err.Error(), cmp.Or(hint.Of(err), "correct that, and run doctor again"))
+		r.add(name, Error, err.Error(), cmp.Or(diag.HintOf(err), "correct that, and run doctor again"))
 	}
 	return err != nil
 }
@@ -86,7 +84,7 @@ func (e Exam) Run(ctx context.Context) Result {
 	return r
 }
 
-func (e Exam) git(ctx context.Context, r *Result) *revision.Tree {
+func (e Exam) git(ctx context.Context, r *Result) *repo.Tree {
 	repo, err := gitrev.Open(ctx, e.Dir, e.Env)
 	if r.failed("git", err) {
 		return nil
@@ -101,18 +99,18 @@ func (e Exam) git(ctx context.Context, r *Result) *revision.Tree {
 	return tree
 }
 
-func targets(r *Result, tree *revision.Tree, cfg config.Config) {
+func targets(r *Result, tree *repo.Tree, cfg config.Config) {
 	survey, err := plan.Survey(tree, cfg)
 	if r.failed("suites", err) {
 		return
 	}
 	for _, f := range survey.Findings {
-		switch message := render.Where(f) + ": " + f.Message; {
+		switch message := f.Place() + ": " + f.Message; {
 		case f.Code == plan.InvalidSuite:
 			r.add("suites", Error, message, "correct the file; ruletrial cases "+f.Path+" shows how it is read")
 		case f.Code == plan.MissingSuite || f.Code == instructions.UnreadableFile:
 			r.add("instructions", Error, message, "edit "+f.Path)
-		case f.Level == finding.Warning:
+		case f.Level == diag.Warning:
 			r.add("instructions", Warning, message, "edit "+f.Path)
 		}
 	}
@@ -133,7 +131,7 @@ func targets(r *Result, tree *revision.Tree, cfg config.Config) {
 	}
 }
 
-func workflow(r *Result, tree *revision.Tree) {
+func workflow(r *Result, tree *repo.Tree) {
 	for _, entry := range tree.Under(".github/workflows") {
 		text, err := tree.Text(entry.Path)
 		if err != nil || !strings.Contains(strings.ToLower(text), "ruletrial") {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // ParseCSV reads a table as a list with one object per row, keyed by the header.
@@ -22,8 +24,8 @@ func ParseCSV(name, text string) (*Node, error) {
 			return list, nil
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, &Error{Path: name, Line: bad.StartLine, Message: "invalid CSV: " + bad.Err.Error(),
-				Remedy: `put the cell in double quotes, and write each quote inside it as ""`}
+			return nil, &diag.Diagnostic{Path: name, Line: bad.StartLine, Message: "invalid CSV: " + bad.Err.Error(),
+				Hint: `put the cell in double quotes, and write each quote inside it as ""`}
 		} else if err != nil {
 			return nil, err
 		}
@@ -36,9 +38,9 @@ func ParseCSV(name, text string) (*Node, error) {
 		case header == nil:
 			header = cells
 		case len(cells) > len(header) && !isBlank(cells[len(header):]):
-			return nil, &Error{Path: name, Line: line,
+			return nil, &diag.Diagnostic{Path: name, Line: line,
 				Message: fmt.Sprintf("invalid CSV: %d cells, but the header has %d", len(cells), len(header)),
-				Remedy:  "start the file with its header, and put a cell that holds a comma in double quotes"}
+				Hint:    "start the file with its header, and put a cell that holds a comma in double quotes"}
 		default:
 			list.items = append(list.items, row(header, cells, line))
 		}

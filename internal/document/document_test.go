@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 type parser func(name, text string) (*Node, error)
@@ -52,7 +54,7 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{ParseCSV, "a,b\n1,2,3\n", "f:2: invalid CSV: 3 cells, but the header has 2"},
 	} {
 		_, err := test.parse("f", test.text)
-		if fault, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), test.want) || fault.Hint() == "" {
+		if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok || !strings.Contains(err.Error(), test.want) || fault.Hint == "" {
 			t.Errorf("%.60q: got %v, want %s", test.text, err, test.want)
 		}
 	}
@@ -82,7 +84,7 @@ func TestQuestionMarksInFlowText(t *testing.T) {
 
 func checkFault(t *testing.T, text string, err error) {
 	t.Helper()
-	if fault, ok := errors.AsType[*Error](err); err != nil && (!ok || fault.Line < 1) {
+	if fault, ok := errors.AsType[*diag.Diagnostic](err); err != nil && (!ok || fault.Line < 1) {
 		t.Fatalf("%q: error without a line: %v", text, err)
 	}
 }

@@ -6,43 +6,28 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
-// Error is a fault at a place in a file.
-type Error struct {
-	Path    string
-	Line    int
-	Message string
-	Remedy  string
-	// Err is the cause, where callers may want to test for it.
-	Err error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }
-
-// Hint returns the remedy.
-func (e *Error) Hint() string { return e.Remedy }
-
-func (e *Error) Unwrap() error { return e.Err }
-
-func tooDeep(name string, line int) *Error {
-	return &Error{Path: name, Line: line, Remedy: "flatten the data, or move it to an attached file",
+func tooDeep(name string, line int) *diag.Diagnostic {
+	return &diag.Diagnostic{Path: name, Line: line, Hint: "flatten the data, or move it to an attached file",
 		Message: fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)}
 }
 
-func tooMany(name string, line int) *Error {
-	return &Error{Path: name, Line: line, Remedy: "split the file",
+func tooMany(name string, line int) *diag.Diagnostic {
+	return &diag.Diagnostic{Path: name, Line: line, Hint: "split the file",
 		Message: fmt.Sprintf("more than the limit of %d values", MaxValues)}
 }
 
 // explain names the cause of a syntax error where the line shows it and an editor may not.
-func explain(e *Error, text string) *Error {
+func explain(e *diag.Diagnostic, text string) *diag.Diagnostic {
 	lines := strings.SplitN(text, "\n", e.Line+1)
 	switch line := lines[min(e.Line, len(lines))-1]; {
 	case strings.HasPrefix(strings.TrimSpace(text), "```"):
-		e.Message, e.Remedy = "the file is wrapped in a Markdown code fence", "remove the first and the last line, which start with ```"
+		e.Message, e.Hint = "the file is wrapped in a Markdown code fence", "remove the first and the last line, which start with ```"
 	case strings.ContainsRune(line, '\u00a0'):
-		e.Remedy = "the line has a no-break space, as pasted text often does; outside quotes, make it a plain space"
+		e.Hint = "the line has a no-break space, as pasted text often does; outside quotes, make it a plain space"
 	}
 	return e
 }
@@ -50,17 +35,17 @@ func explain(e *Error, text string) *Error {
 // CheckKeys returns an error for the first key of an object that is repeated or not
 // among valid. The noun is what the format calls a key, and the owner is what has
 // them, as in "field" and "A case". The caller sets the error's Path.
-func (n *Node) CheckKeys(noun, owner string, valid []string) *Error {
+func (n *Node) CheckKeys(noun, owner string, valid []string) *diag.Diagnostic {
 	for i, f := range n.Fields() {
 		if !slices.Contains(valid, f.Key) {
 			remedy := fmt.Sprintf("%s has %s", owner, Enumerate(valid))
 			if near := Nearest(f.Key, valid); near != "" {
 				remedy = fmt.Sprintf("did you mean %q? %s", near, remedy)
 			}
-			return &Error{Line: f.Line, Message: fmt.Sprintf("unknown %s %.80q", noun, f.Key), Remedy: remedy}
+			return &diag.Diagnostic{Line: f.Line, Message: fmt.Sprintf("unknown %s %.80q", noun, f.Key), Hint: remedy}
 		}
 		if first := slices.IndexFunc(n.fields, func(g Field) bool { return g.Key == f.Key }); first < i {
-			return &Error{Line: f.Line, Remedy: "merge the two, or remove one",
+			return &diag.Diagnostic{Line: f.Line, Hint: "merge the two, or remove one",
 				Message: fmt.Sprintf("%s %q is already set on line %d", noun, f.Key, n.fields[first].Line)}
 		}
 	}

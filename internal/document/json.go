@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // ParseJSON reads one JSON value, or JSON Lines as a list. A blank text gives nil.
@@ -48,25 +50,25 @@ func checkJSON(name, text string) error {
 	}
 }
 
-func jsonError(name, text string, at int, err error) *Error {
+func jsonError(name, text string, at int, err error) *diag.Diagnostic {
 	before, rest := text[:at], text[at:]
-	e := &Error{Path: name, Line: 1 + strings.Count(before, "\n"), Message: "invalid JSON: " + err.Error(),
-		Remedy: "look for a missing comma, quote or bracket on this line or the one before"}
+	e := &diag.Diagnostic{Path: name, Line: 1 + strings.Count(before, "\n"), Message: "invalid JSON: " + err.Error(),
+		Hint: "look for a missing comma, quote or bracket on this line or the one before"}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		e.Message, e.Remedy = "invalid JSON: the file ends inside a value", "close every string, list and object"
+		e.Message, e.Hint = "invalid JSON: the file ends inside a value", "close every string, list and object"
 	case strings.Contains(err.Error(), "exceeded max depth"):
 		return tooDeep(name, e.Line)
 	case strings.Contains(err.Error(), "in string"):
-		e.Remedy = `close the string; inside one, write a line break as \n, a tab as \t and a backslash as \\`
+		e.Hint = `close the string; inside one, write a line break as \n, a tab as \t and a backslash as \\`
 	case strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "#"):
-		e.Message, e.Remedy = "invalid JSON: a comment", "remove it, or write the file as YAML"
+		e.Message, e.Hint = "invalid JSON: a comment", "remove it, or write the file as YAML"
 	case strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "“"):
-		e.Message, e.Remedy = "invalid JSON: the wrong kind of quote", `use straight double quotes (")`
+		e.Message, e.Hint = "invalid JSON: the wrong kind of quote", `use straight double quotes (")`
 	case strings.HasPrefix(rest, "]") || strings.HasPrefix(rest, "}"):
 		if last := strings.TrimSpace(before); strings.HasSuffix(last, ",") {
 			e.Line = 1 + strings.Count(last, "\n")
-			e.Message, e.Remedy = "invalid JSON: a comma before the closing "+rest[:1], "remove the comma"
+			e.Message, e.Hint = "invalid JSON: a comma before the closing "+rest[:1], "remove the comma"
 		}
 	}
 	return e

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // YAML 1.2 allows {question: Why?}, and suites are full of questions, but the library ends
@@ -62,7 +64,7 @@ var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 // locateLimit bounds the files whose faults are located by parsing them again.
 const locateLimit = 256 << 10
 
-func yamlError(name, text string, err error) *Error {
+func yamlError(name, text string, err error) *diag.Diagnostic {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	line = max(line, 1)
@@ -77,8 +79,8 @@ func yamlError(name, text string, err error) *Error {
 			return short != nil && short.Error() == err.Error()
 		})
 	}
-	return &Error{Path: name, Line: line, Message: "invalid YAML: " + parts[2],
-		Remedy: `indent with spaces, and quote text that holds ": " or starts with one of * & @ ` + "` [ {"}
+	return &diag.Diagnostic{Path: name, Line: line, Message: "invalid YAML: " + parts[2],
+		Hint: `indent with spaces, and quote text that holds ": " or starts with one of * & @ ` + "` [ {"}
 }
 
 // yamlParser expands aliases as it goes, and counts what they expand to.
@@ -123,7 +125,7 @@ func (p *yamlParser) count(y *yaml.Node, depth int) error {
 	case p.values <= MaxValues && p.bytes <= MaxText && depth <= MaxDepth:
 		return nil
 	case p.alias != nil:
-		return &Error{Path: p.name, Line: p.alias.Line, Remedy: "use fewer aliases, and none inside its own anchor",
+		return &diag.Diagnostic{Path: p.name, Line: p.alias.Line, Hint: "use fewer aliases, and none inside its own anchor",
 			Message: fmt.Sprintf("alias *%s expands past the limit of %d values, %d MiB or %d levels",
 				p.alias.Value, MaxValues, MaxText>>20, MaxDepth)}
 	case depth > MaxDepth:

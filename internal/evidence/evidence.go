@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/render/page"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -89,5 +89,5 @@ func unwritable(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return hint.Add(fmt.Errorf("cannot write the report to %s: %w", path, err), "%s", remedy)
+	return diag.Hint(fmt.Errorf("cannot write the report to %s: %w", path, err), "%s", remedy)
 }

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/cache"
 	"github.com/ruletrial/ruletrial/internal/compare"
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/trial"
@@ -112,7 +112,7 @@ func newRun(job Job) *run {
 		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, FailOn: job.Settings.FailOn,
 		Targets:  []report.Target{},
 		Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
-		Findings: append([]finding.Finding{}, job.Plan.Findings...),
+		Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
 	}}
 	var all []compare.Case
 	for _, t := range job.Plan.Targets {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // NotInArtifactName has the characters that GitHub refuses in an artifact's name.
@@ -37,9 +37,9 @@ func (r *Results) Upload(ctx context.Context, a Artifact) (string, error) {
 	}
 	err = fmt.Errorf("uploading the artifact: %w", err)
 	if strings.Contains(err.Error(), "insufficient usage") {
-		return "", hint.Add(err, "the account's artifact storage is full: delete old artifacts, or lower retention-days")
+		return "", diag.Hint(err, "the account's artifact storage is full: delete old artifacts, or lower retention-days")
 	}
-	return "", hint.Add(err, "run the job again, or upload the report-dir output in a later step")
+	return "", diag.Hint(err, "run the job again, or upload the report-dir output in a later step")
 }
 
 func (r *Results) upload(ctx context.Context, a Artifact) (string, error) {

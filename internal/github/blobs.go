@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 	largestText = 500_000
 )
 
-// blobs is the [revision.Source] of every revision of a Client. A workflow's token has
+// blobs is the [repo.Source] of every revision of a Client. A workflow's token has
 // 1,000 requests an hour, so it reads each content once, and several at a time by GraphQL.
 type blobs struct {
 	client *Client
@@ -36,8 +36,8 @@ type blobs struct {
 
 func newBlobs(c *Client) *blobs { return &blobs{client: c, byID: map[string][]byte{}} }
 
-// Read implements [revision.Source].
-func (b *blobs) Read(ctx context.Context, entries []revision.Entry) ([]revision.Blob, error) {
+// Read implements [repo.Source].
+func (b *blobs) Read(ctx context.Context, entries []repo.Entry) ([]repo.Blob, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, batch := range batches(b.missing(entries)) {
@@ -48,19 +48,19 @@ func (b *blobs) Read(ctx context.Context, entries []revision.Entry) ([]revision.
 	if err := b.readEach(ctx, b.missing(entries)); err != nil {
 		return nil, err
 	}
-	result := make([]revision.Blob, len(entries))
+	result := make([]repo.Blob, len(entries))
 	for i, e := range entries {
-		result[i] = revision.Blob{Data: b.byID[e.ID], TooLarge: e.Size > textfile.MaxSize}
+		result[i] = repo.Blob{Data: b.byID[e.ID], TooLarge: e.Size > textfile.MaxSize}
 	}
 	return result, nil
 }
 
 // missing returns one entry for each content that has to be fetched.
-func (b *blobs) missing(entries []revision.Entry) []revision.Entry {
-	var wanted []revision.Entry
+func (b *blobs) missing(entries []repo.Entry) []repo.Entry {
+	var wanted []repo.Entry
 	seen := map[string]bool{}
 	for _, e := range entries {
-		if _, have := b.byID[e.ID]; !have && !seen[e.ID] && e.Size <= textfile.MaxSize && !hasID(nil, e.ID) && e.Kind != revision.Submodule {
+		if _, have := b.byID[e.ID]; !have && !seen[e.ID] && e.Size <= textfile.MaxSize && !hasID(nil, e.ID) && e.Kind != repo.Submodule {
 			seen[e.ID] = true
 			wanted = append(wanted, e)
 		}
@@ -69,8 +69,8 @@ func (b *blobs) missing(entries []revision.Entry) []revision.Entry {
 }
 
 // batches groups the entries that GraphQL can return whole.
-func batches(entries []revision.Entry) [][]revision.Entry {
-	var all [][]revision.Entry
+func batches(entries []repo.Entry) [][]repo.Entry {
+	var all [][]repo.Entry
 	var size int64
 	for _, e := range entries {
 		if e.Size > largestText {
@@ -87,7 +87,7 @@ func batches(entries []revision.Entry) [][]revision.Entry {
 
 // readBatch reports whether GraphQL answered. GraphQL returns text, not bytes: none for a
 // binary blob, and a conversion for other encodings. Only text that has the blob's id is kept.
-func (b *blobs) readBatch(ctx context.Context, batch []revision.Entry) bool {
+func (b *blobs) readBatch(ctx context.Context, batch []repo.Entry) bool {
 	var text strings.Builder
 	text.WriteString("query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {")
 	for i, e := range batch {
@@ -110,7 +110,7 @@ func (b *blobs) readBatch(ctx context.Context, batch []revision.Entry) bool {
 	return true
 }
 
-func (b *blobs) readEach(ctx context.Context, entries []revision.Entry) error {
+func (b *blobs) readEach(ctx context.Context, entries []repo.Entry) error {
 	contents := make([][]byte, len(entries))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
@@ -129,7 +129,7 @@ func (b *blobs) readEach(ctx context.Context, entries []revision.Entry) error {
 	return nil
 }
 
-func (b *blobs) readOne(ctx context.Context, e revision.Entry) ([]byte, error) {
+func (b *blobs) readOne(ctx context.Context, e repo.Entry) ([]byte, error) {
 	c := b.client
 	blob, _, err := c.api.Git.GetBlob(ctx, c.owner, c.name, e.ID)
 	if err != nil {

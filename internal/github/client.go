@@ -17,7 +17,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 	"golang.org/x/oauth2"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 const userAgent = "ruletrial"
@@ -87,7 +87,7 @@ func explain(err error, doing, permission string) error {
 	}
 	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
 	if !ok {
-		return hint.Add(fmt.Errorf("%s: %w", doing, withoutURL(err)), "run the job again")
+		return diag.Hint(fmt.Errorf("%s: %w", doing, withoutURL(err)), "run the job again")
 	}
 	status := refusal.Response.StatusCode
 	err = fmt.Errorf("%s: GitHub answered %d %s", doing, status, cmp.Or(refusal.Message, http.StatusText(status)))
@@ -95,13 +95,13 @@ func explain(err error, doing, permission string) error {
 	case isRateLimit(refusal.Response, refusal.Message):
 		return rateLimited(doing, refusal.Response.Header, time.Time{})
 	case status == http.StatusUnauthorized:
-		return hint.Add(err, "the github-token input is wrong or has expired; leave it out to use the workflow's own token")
+		return diag.Hint(err, "the github-token input is wrong or has expired; leave it out to use the workflow's own token")
 	case status == http.StatusForbidden:
-		return hint.Add(err, "add `%s` to the job's permissions", permission)
+		return diag.Hint(err, "add `%s` to the job's permissions", permission)
 	case status == http.StatusNotFound:
-		return hint.Add(fmt.Errorf("%s: %w", doing, ErrNotFound), "check that it exists, and that the job's permissions include `%s`", permission)
+		return diag.Hint(fmt.Errorf("%s: %w", doing, ErrNotFound), "check that it exists, and that the job's permissions include `%s`", permission)
 	case status >= http.StatusInternalServerError:
-		return hint.Add(err, "run the job again")
+		return diag.Hint(err, "run the job again")
 	}
 	return err
 }
@@ -114,7 +114,7 @@ func rateLimited(doing string, header http.Header, reset time.Time) error {
 	if !reset.IsZero() {
 		when = "after " + reset.UTC().Format("15:04 UTC")
 	}
-	return hint.Add(fmt.Errorf("%s: the token has reached GitHub's rate limit", doing), "run the job again %s", when)
+	return diag.Hint(fmt.Errorf("%s: the token has reached GitHub's rate limit", doing), "run the job again %s", when)
 }
 
 // statusOf returns the HTTP status with which GitHub refused a call, or 0.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
 )
 
 const marker = "<!-- ours "

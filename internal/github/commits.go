@@ -8,7 +8,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // Resolve returns the id of the commit that a branch, a tag or a short id names.
@@ -17,7 +17,7 @@ func (c *Client) Resolve(ctx context.Context, ref string) (string, error) {
 	escaped := (&url.URL{Path: ref}).EscapedPath()
 	commit, _, err := c.api.Repositories.GetCommit(ctx, c.owner, c.name, escaped, &gh.ListOptions{PerPage: 1})
 	if statusOf(err) == http.StatusUnprocessableEntity || err == nil && commit.GetSHA() == "" {
-		return "", hint.Add(fmt.Errorf("revision %q: %w in %s/%s", ref, ErrNotFound, c.owner, c.name),
+		return "", diag.Hint(fmt.Errorf("revision %q: %w in %s/%s", ref, ErrNotFound, c.owner, c.name),
 			"name a branch, a tag or a commit that has been pushed")
 	}
 	if err != nil {
@@ -43,7 +43,7 @@ func (c *Client) Parents(ctx context.Context, commit string) ([]string, error) {
 func (c *Client) MergeBase(ctx context.Context, base, head string) (string, error) {
 	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
 	if statusOf(err) == http.StatusNotFound {
-		return "", hint.Add(fmt.Errorf("a common ancestor of %s and %s: %w", base, head, ErrNotFound), "compare revisions that share history")
+		return "", diag.Hint(fmt.Errorf("a common ancestor of %s and %s: %w", base, head, ErrNotFound), "compare revisions that share history")
 	}
 	if err != nil {
 		return "", explain(err, fmt.Sprintf("comparing %s with %s", base, head), readContents)

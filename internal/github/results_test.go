@@ -16,9 +16,9 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
 )
 
 func serveResults(t *testing.T) (*fakegithub.Server, *github.Results) {
@@ -77,8 +77,8 @@ func TestFailedUploadHasARemedyAndNoSignature(t *testing.T) {
 			server.Fail(fault)
 			artifact, _ := artifactOf(1)
 			_, err := results.Upload(t.Context(), artifact)
-			if !strings.Contains(hint.Of(err), remedy) || strings.Contains(fmt.Sprint(err), fakegithub.Signature) {
-				t.Errorf("got %v with remedy %q", err, hint.Of(err))
+			if !strings.Contains(diag.HintOf(err), remedy) || strings.Contains(fmt.Sprint(err), fakegithub.Signature) {
+				t.Errorf("got %v with remedy %q", err, diag.HintOf(err))
 			}
 		})
 	}

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
 )
 
 func spentUntil(reset time.Time) http.Header {
@@ -41,8 +41,8 @@ func TestFaults(t *testing.T) {
 			server, _, commit := serve(t, nil)
 			server.Fail(tc.fault)
 			_, err := server.Client().Parents(t.Context(), commit)
-			if (err == nil) != (tc.remedy == "") || !strings.Contains(hint.Of(err), tc.remedy) {
-				t.Errorf("got %v with remedy %q, want %q", err, hint.Of(err), tc.remedy)
+			if (err == nil) != (tc.remedy == "") || !strings.Contains(diag.HintOf(err), tc.remedy) {
+				t.Errorf("got %v with remedy %q, want %q", err, diag.HintOf(err), tc.remedy)
 			}
 			if got := len(server.Requests()); got != tc.requests {
 				t.Errorf("%d requests, want %d", got, tc.requests)

@@ -9,22 +9,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/github/apispec"
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/revision"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/testkit/apispec"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 )
 
 // serve returns a fake that holds every exchange to GitHub's description, with files committed on main.
 func serve(t *testing.T, files gittest.Files) (*fakegithub.Server, *gittest.Repo, string) {
 	t.Parallel()
-	repo := gittest.New(t)
-	commit := repo.Commit(files)
-	server := fakegithub.New(t, repo)
+	local := gittest.New(t)
+	commit := local.Commit(files)
+	server := fakegithub.New(t, local)
 	server.Observe = apispec.Enforce(t)
-	return server, repo, commit
+	return server, local, commit
 }
 
 func must[T any](value T, err error) T {
@@ -39,10 +39,10 @@ func count(server *fakegithub.Server, part string) int {
 }
 
 // readsAs reads all files in one batch and compares them.
-func readsAs(t *testing.T, tree *revision.Tree, files gittest.Files) {
+func readsAs(t *testing.T, tree *repo.Tree, files gittest.Files) {
 	t.Helper()
 	got := gittest.Files{}
-	err := revision.Batch(func() {
+	err := repo.Batch(func() {
 		for name := range files {
 			data, _ := fs.ReadFile(tree, name)
 			got[name] = string(data)
@@ -67,12 +67,12 @@ func numbered(pattern string, n int) gittest.Files {
 }
 
 func TestRevisionListsEveryKind(t *testing.T) {
-	server, repo, first := serve(t, gittest.Files{"a b/é..md": "text", "run": gittest.Executable("x"), "link": gittest.Link("a b/é..md")})
-	repo.Git("update-index", "--add", "--cacheinfo", "160000,"+first+",module")
-	repo.Git("commit", "--message=module")
+	server, local, first := serve(t, gittest.Files{"a b/é..md": "text", "run": gittest.Executable("x"), "link": gittest.Link("a b/é..md")})
+	local.Git("update-index", "--add", "--cacheinfo", "160000,"+first+",module")
+	local.Git("commit", "--message=module")
 
-	tree := must(server.Client().Revision(t.Context(), repo.Git("rev-parse", "HEAD")))
-	for name, kind := range map[string]revision.Kind{"a b/é..md": revision.File, "run": revision.Executable, "link": revision.Link, "module": revision.Submodule} {
+	tree := must(server.Client().Revision(t.Context(), local.Git("rev-parse", "HEAD")))
+	for name, kind := range map[string]repo.Kind{"a b/é..md": repo.File, "run": repo.Executable, "link": repo.Link, "module": repo.Submodule} {
 		if entry, ok := tree.Lookup(name); !ok || entry.Kind != kind {
 			t.Errorf("%s: got %+v, want kind %d", name, entry, kind)
 		}
@@ -94,8 +94,8 @@ func TestBlobsArriveByteForByte(t *testing.T) {
 
 func TestManyBlobsTakeFewRequestsAndAreReadOnce(t *testing.T) {
 	files := numbered("skills/%d.md", 250)
-	server, repo, base := serve(t, files)
-	head := repo.Commit(gittest.Files{"other": "x"})
+	server, local, base := serve(t, files)
+	head := local.Commit(gittest.Files{"other": "x"})
 	client := server.Client()
 	readsAs(t, must(client.Revision(t.Context(), base)), files)
 	readsAs(t, must(client.Revision(t.Context(), head)), files)
@@ -134,14 +134,14 @@ func TestFailedReadIsNotAMissingFile(t *testing.T) {
 func TestTruncatedListingIsWalked(t *testing.T) {
 	files := numbered("big/%d/AGENTS.md", 6)
 	files["small/a.md"], files["top.md"] = "a", "top"
-	server, repo, base := serve(t, files)
+	server, local, base := serve(t, files)
 	server.TreeLimit = 8
 	client := server.Client()
 	readsAs(t, must(client.Revision(t.Context(), base)), files)
 
 	files["small/a.md"] = "edited"
 	before := count(server, "/git/trees/")
-	readsAs(t, must(client.Revision(t.Context(), repo.Commit(files))), files)
+	readsAs(t, must(client.Revision(t.Context(), local.Commit(files))), files)
 	if got := count(server, "/git/trees/") - before; got != 3 {
 		t.Errorf("the second revision took %d listings, want 2 for the root and 1 for the changed directory", got)
 	}
@@ -163,11 +163,11 @@ func TestCommitWithNoFiles(t *testing.T) {
 }
 
 func TestHistory(t *testing.T) {
-	server, repo, root := serve(t, gittest.Files{"a": "1"})
-	repo.Branch("topic/100%#é")
-	topic := repo.Commit(gittest.Files{"b": "1"})
-	repo.Switch("main")
-	main := repo.Commit(gittest.Files{"c": "1"})
+	server, local, root := serve(t, gittest.Files{"a": "1"})
+	local.Branch("topic/100%#é")
+	topic := local.Commit(gittest.Files{"b": "1"})
+	local.Switch("main")
+	main := local.Commit(gittest.Files{"c": "1"})
 	pull := server.OpenPull(fakegithub.Pull{Head: "topic/100%#é"})
 	client, ctx := server.Client(), t.Context()
 
@@ -183,7 +183,7 @@ func TestHistory(t *testing.T) {
 	if _, err := client.Resolve(ctx, "nope"); !errors.Is(err, github.ErrNotFound) {
 		t.Errorf("an unknown ref gave %v", err)
 	}
-	unrelated := repo.Git("commit-tree", "-m", "orphan", "HEAD^{tree}")
+	unrelated := local.Git("commit-tree", "-m", "orphan", "HEAD^{tree}")
 	if _, err := client.MergeBase(ctx, main, unrelated); !errors.Is(err, github.ErrNotFound) {
 		t.Errorf("unrelated histories gave %v", err)
 	}

@@ -9,7 +9,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // emptyTree is git's id for a tree with no entries, for which GitHub answers 404.
@@ -21,15 +21,15 @@ const parallelReads = 8
 // Revision returns the repository at a commit, given by its full id, or with no files
 // for "". The listing takes one request in all but the largest repositories. Contents
 // are fetched under ctx as they are read, and once for all revisions of a Client.
-func (c *Client) Revision(ctx context.Context, commit string) (*revision.Tree, error) {
-	var entries []revision.Entry
+func (c *Client) Revision(ctx context.Context, commit string) (*repo.Tree, error) {
+	var entries []repo.Entry
 	if commit != "" {
 		var err error
 		if entries, err = c.trees.list(ctx, commit); err != nil && !c.hasNoFiles(ctx, commit, err) {
 			return nil, err
 		}
 	}
-	return revision.New(ctx, commit, entries, c.blobs), nil
+	return repo.New(ctx, commit, entries, c.blobs), nil
 }
 
 func (c *Client) hasNoFiles(ctx context.Context, commit string, listErr error) bool {
@@ -46,13 +46,13 @@ type trees struct {
 	client *Client
 
 	mu   sync.Mutex
-	byID map[string][]revision.Entry
+	byID map[string][]repo.Entry
 }
 
-func newTrees(c *Client) *trees { return &trees{client: c, byID: map[string][]revision.Entry{}} }
+func newTrees(c *Client) *trees { return &trees{client: c, byID: map[string][]repo.Entry{}} }
 
 // list returns everything under a commit or a tree, with paths relative to it.
-func (t *trees) list(ctx context.Context, id string) ([]revision.Entry, error) {
+func (t *trees) list(ctx context.Context, id string) ([]repo.Entry, error) {
 	t.mu.Lock()
 	entries, known := t.byID[id]
 	t.mu.Unlock()
@@ -74,7 +74,7 @@ func (t *trees) list(ctx context.Context, id string) ([]revision.Entry, error) {
 	return entries, nil
 }
 
-func (t *trees) listByDirectory(ctx context.Context, id string) ([]revision.Entry, error) {
+func (t *trees) listByDirectory(ctx context.Context, id string) ([]repo.Entry, error) {
 	tree, err := t.get(ctx, id, false)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (t *trees) listByDirectory(ctx context.Context, id string) ([]revision.Entr
 		// A partial listing could hide a changed file, and the gate would pass untested.
 		return nil, fmt.Errorf("the directory with id %s has more entries than GitHub lists", id)
 	}
-	below := make([][]revision.Entry, len(tree.Entries))
+	below := make([][]repo.Entry, len(tree.Entries))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for i, dir := range tree.Entries {
@@ -117,24 +117,24 @@ func (t *trees) get(ctx context.Context, id string, recursive bool) (*gh.Tree, e
 }
 
 // leaves returns a listing's entries other than directories.
-func leaves(tree *gh.Tree) []revision.Entry {
-	entries := make([]revision.Entry, 0, len(tree.Entries))
+func leaves(tree *gh.Tree) []repo.Entry {
+	entries := make([]repo.Entry, 0, len(tree.Entries))
 	for _, e := range tree.Entries {
 		if e.GetType() != "tree" {
-			entries = append(entries, revision.Entry{Path: e.GetPath(), Kind: kindOf(e.GetMode()), ID: e.GetSHA(), Size: int64(e.GetSize())})
+			entries = append(entries, repo.Entry{Path: e.GetPath(), Kind: kindOf(e.GetMode()), ID: e.GetSHA(), Size: int64(e.GetSize())})
 		}
 	}
 	return entries
 }
 
-func kindOf(mode string) revision.Kind {
+func kindOf(mode string) repo.Kind {
 	switch mode {
 	case "100755":
-		return revision.Executable
+		return repo.Executable
 	case "120000":
-		return revision.Link
+		return repo.Link
 	case "160000":
-		return revision.Submodule
+		return repo.Submodule
 	}
-	return revision.File
+	return repo.File
 }

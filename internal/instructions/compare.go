@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // Options say which files are instructions, beyond the names that agents know.
@@ -54,7 +53,7 @@ func (c Change) TooLong() error {
 	if len(c.New.Content) <= MaxText {
 		return nil
 	}
-	return hint.Add(fmt.Errorf("%s: the loaded text has %d KiB, past the limit of %d KiB", c.Path, len(c.New.Content)>>10, MaxText>>10),
+	return diag.Hint(fmt.Errorf("%s: the loaded text has %d KiB, past the limit of %d KiB", c.Path, len(c.New.Content)>>10, MaxText>>10),
 		"shorten it, split the change, or list the large files under `exclude` in .ruletrial.yml")
 }
 
@@ -63,7 +62,7 @@ type Result struct {
 	Changes []Change
 	Skipped []Skipped
 	// Findings are those that the head has and the base does not.
-	Findings []finding.Finding
+	Findings []diag.Diagnostic
 }
 
 // comparison is the state of one Compare.
@@ -79,15 +78,15 @@ type comparison struct {
 }
 
 // Compare finds the targets that changed. An error is a failure to fetch a file.
-func Compare(base, head *revision.Tree, opts Options) (Result, error) {
-	c := comparison{opts: opts, changed: slices.Collect(revision.Differing(base, head))}
+func Compare(base, head *repo.Tree, opts Options) (Result, error) {
+	c := comparison{opts: opts, changed: slices.Collect(repo.Differing(base, head))}
 	if len(c.changed) == 0 {
 		return Result{}, nil
 	}
 	parsed := documents{}
 	c.base, c.head = newSide(base, opts, parsed), newSide(head, opts, parsed)
 	var result Result
-	err := revision.Batch(func() {
+	err := repo.Batch(func() {
 		c.base.reset()
 		c.head.reset()
 		c.renamed, c.taken = map[string]string{}, map[string]bool{}

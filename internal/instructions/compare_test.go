@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/gittest"
-	"github.com/ruletrial/ruletrial/internal/revision"
-	"github.com/ruletrial/ruletrial/internal/revision/revtest"
+	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/testkit/repotest"
 )
 
 var (
@@ -34,7 +34,7 @@ func mutate(r *rand.Rand, files gittest.Files) {
 }
 
 // rulesIn returns the rules that the files which agents open have in their own text.
-func rulesIn(tree *revision.Tree) (rules []string) {
+func rulesIn(tree *repo.Tree) (rules []string) {
 	for _, name := range entryPaths {
 		if text, _ := tree.Text(name); strings.HasPrefix(text, "RULE-") {
 			rules = append(rules, text[:len("RULE-12345678")])
@@ -54,7 +54,7 @@ func TestNoEditGoesUnseen(t *testing.T) {
 		for range 1 + r.IntN(4) {
 			mutate(r, head)
 		}
-		src, opts := new(revtest.Source), Options{CaseDirs: []string{".", "a", "c"}}
+		src, opts := new(repotest.Source), Options{CaseDirs: []string{".", "a", "c"}}
 		before, after := src.Tree(base), src.Tree(head)
 		result, err := Compare(before, after, opts)
 		if again, _ := Compare(src.Tree(base), src.Tree(head), opts); err != nil || !reflect.DeepEqual(result, again) {

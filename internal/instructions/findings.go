@@ -10,36 +10,36 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // UnreadableFile is the finding for instructions that are not text, or are too large.
-const UnreadableFile finding.Code = "unreadable_file"
+const UnreadableFile diag.Code = "unreadable_file"
 
 // The other findings about instructions.
 const (
-	missingImport      finding.Code = "missing_import"
-	importLoop         finding.Code = "import_loop"
-	importOutside      finding.Code = "import_outside_repository"
-	tooManyImports     finding.Code = "too_many_imports"
-	brokenLink         finding.Code = "broken_link"
-	invalidFrontMatter finding.Code = "invalid_front_matter"
-	skillName          finding.Code = "invalid_skill_name"
-	skillDescription   finding.Code = "invalid_skill_description"
-	misnamedSkill      finding.Code = "misnamed_skill"
-	codexLimit         finding.Code = "codex_size_limit"
-	filesLeftOut       finding.Code = "supporting_files_left_out"
+	missingImport      diag.Code = "missing_import"
+	importLoop         diag.Code = "import_loop"
+	importOutside      diag.Code = "import_outside_repository"
+	tooManyImports     diag.Code = "too_many_imports"
+	brokenLink         diag.Code = "broken_link"
+	invalidFrontMatter diag.Code = "invalid_front_matter"
+	skillName          diag.Code = "invalid_skill_name"
+	skillDescription   diag.Code = "invalid_skill_description"
+	misnamedSkill      diag.Code = "misnamed_skill"
+	codexLimit         diag.Code = "codex_size_limit"
+	filesLeftOut       diag.Code = "supporting_files_left_out"
 )
 
 // problem is a finding, with what makes it the same one in another revision where lines and counts differ.
 type problem struct {
-	finding.Finding
+	diag.Diagnostic
 	subject string
 }
 
-func (s *side) note(at Origin, code finding.Code, subject, format string, args ...any) {
-	f := finding.Finding{Path: at.Path, Line: max(at.Line, 1), Level: finding.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
+func (s *side) note(at Origin, code diag.Code, subject, format string, args ...any) {
+	f := diag.Diagnostic{Path: at.Path, Line: max(at.Line, 1), Level: diag.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
 	s.problems = append(s.problems, problem{f, subject})
 }
 
@@ -47,34 +47,34 @@ func (s *side) note(at Origin, code finding.Code, subject, format string, args .
 const maxAlike = 20
 
 // introduced returns the head's problems that the base does not have.
-func (c *comparison) introduced() []finding.Finding {
+func (c *comparison) introduced() []diag.Diagnostic {
 	type key struct {
 		path, subject string
-		code          finding.Code
+		code          diag.Code
 	}
 	known, counts := map[key]bool{}, map[key]int{}
 	for _, p := range c.base.problems {
 		known[key{cmp.Or(c.renamed[p.Path], p.Path), p.subject, p.Code}] = true
 	}
-	var findings []finding.Finding
+	var findings []diag.Diagnostic
 	for _, p := range c.head.problems {
 		k, kind := key{p.Path, p.subject, p.Code}, key{path: p.Path, code: p.Code}
 		if !known[k] && counts[kind] < maxAlike {
 			known[k] = true
 			counts[kind]++
-			findings = append(findings, p.Finding)
+			findings = append(findings, p.Diagnostic)
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortStableFunc(findings, func(a, b diag.Diagnostic) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return findings
 }
 
 func (s *side) noteBrokenImport(from string, ref importRef, err error) {
 	code, why := missingImport, "names no file; the path is relative to this file"
 	switch {
-	case errors.Is(err, revision.ErrLoop):
+	case errors.Is(err, repo.ErrLoop):
 		code, why = importLoop, "forms a loop"
-	case errors.Is(err, revision.ErrOutside):
+	case errors.Is(err, repo.ErrOutside):
 		code, why = importOutside, "leads out of the repository"
 	}
 	s.note(Origin{from, ref.line}, code, ref.path, "The import %q %s. It is not followed.", ref.path, why)
@@ -87,11 +87,11 @@ func (s *side) noteTooManyImports(from string, ref importRef) {
 func (s *side) noteBrokenLink(link string, err error) {
 	why := "leads to no file"
 	switch {
-	case errors.Is(err, revision.ErrLoop):
+	case errors.Is(err, repo.ErrLoop):
 		why = "is part of a loop"
-	case errors.Is(err, revision.ErrOutside):
+	case errors.Is(err, repo.ErrOutside):
 		why = "leads out of the repository"
-	case errors.Is(err, revision.ErrSubmodule):
+	case errors.Is(err, repo.ErrSubmodule):
 		why = "leads into a submodule"
 	}
 	s.note(Origin{Path: link}, brokenLink, "", "This link %s, so nothing is loaded through it.", why)
@@ -108,7 +108,7 @@ func (s *side) noteUnreadableBase(file string, err error) {
 func (s *side) noteFilesLeftOut(file string, left []string) {
 	s.note(Origin{Path: file}, filesLeftOut, "", "This new skill is tried without %d of its supporting files, such as %q: the limit is %d files and %d KiB.",
 		len(left), left[0], maxContextFiles, maxContextBytes>>10)
-	s.problems[len(s.problems)-1].Level = finding.Notice
+	s.problems[len(s.problems)-1].Level = diag.Notice
 }
 
 // checkRule looks at a rule's front matter. Cursor's is not YAML: its globs go unquoted.

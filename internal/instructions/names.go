@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 const (
@@ -140,7 +140,7 @@ func Match(pattern, name string) bool {
 }
 
 // Glob returns the files that a pattern covers. It looks only below the pattern's fixed part.
-func Glob(tree *revision.Tree, pattern string) []string {
+func Glob(tree *repo.Tree, pattern string) []string {
 	pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
 	if _, ok := tree.Lookup(pattern); ok {
 		return []string{pattern}
@@ -152,7 +152,7 @@ func Glob(tree *revision.Tree, pattern string) []string {
 	}
 	var names []string
 	for _, e := range candidates {
-		if e.Kind != revision.Submodule && Match(pattern, e.Path) {
+		if e.Kind != repo.Submodule && Match(pattern, e.Path) {
 			names = append(names, e.Path)
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // side is one revision as agents see it.
 type side struct {
-	tree   *revision.Tree
+	tree   *repo.Tree
 	opts   Options
 	parsed documents
 
@@ -31,14 +31,14 @@ type readResult struct {
 }
 
 // newSide goes over the listing once, and does no more than compare suffixes for an ordinary file.
-func newSide(tree *revision.Tree, opts Options, parsed documents) *side {
+func newSide(tree *repo.Tree, opts Options, parsed documents) *side {
 	s := &side{tree: tree, opts: opts, parsed: parsed, skillDirs: map[string]bool{}}
 	for _, e := range tree.Under(".") {
-		if e.Kind == revision.Link && !s.ignored(e.Path) {
+		if e.Kind == repo.Link && !s.ignored(e.Path) {
 			s.links = append(s.links, e.Path)
 		}
 		switch {
-		case e.Kind == revision.Submodule || !isInstructions(e.Path) || s.ignored(e.Path):
+		case e.Kind == repo.Submodule || !isInstructions(e.Path) || s.ignored(e.Path):
 		case isSkillFile(e.Path):
 			s.skillDirs[path.Dir(e.Path)] = true
 		default:

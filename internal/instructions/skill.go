@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // Skill is what an agent knows of a skill before it loads it. It is zero for no skill.
@@ -69,10 +69,10 @@ func (s *side) skill(dir string) *skill {
 }
 
 // Skills returns the skills that a model may choose from, sorted by name, each name once.
-func Skills(tree *revision.Tree, opts Options) ([]Skill, error) {
+func Skills(tree *repo.Tree, opts Options) ([]Skill, error) {
 	s := newSide(tree, opts, documents{})
 	var skills []Skill
-	err := revision.Batch(func() {
+	err := repo.Batch(func() {
 		s.reset()
 		skills = nil
 		for _, dir := range slices.Sorted(maps.Keys(s.skillDirs)) {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // SkipReason says why an edit needs no model.
@@ -58,7 +58,7 @@ func (c *comparison) skipped(changes []Change) []Skipped {
 func (c *comparison) skipReason(name string) SkipReason {
 	was, inBase := c.base.tree.Lookup(name)
 	is, inHead := c.head.tree.Lookup(name)
-	if was.Kind == revision.Link || is.Kind == revision.Link {
+	if was.Kind == repo.Link || is.Kind == repo.Link {
 		return SameText
 	}
 	if inBase && inHead && c.sameBytes(was, is) {
@@ -83,7 +83,7 @@ func (c *comparison) skipReason(name string) SkipReason {
 	return FrontMatterOnly
 }
 
-func (c *comparison) sameBytes(was, is revision.Entry) bool {
+func (c *comparison) sameBytes(was, is repo.Entry) bool {
 	if was.ID != "" && is.ID != "" {
 		return was.ID == is.ID
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // supportFiles maps a supporting file's path from its skill to the file that has its text.
@@ -33,12 +33,12 @@ func (s *side) supportFiles(sk *skill) supportFiles {
 		}
 		s.seen[e.Path] = true
 		names := []string{e.Path}
-		if e.Kind == revision.Link {
+		if e.Kind == repo.Link {
 			names = append(names, s.through(e.Path)...)
 		}
 		for _, name := range names {
 			file, _ := s.tree.Resolve(name)
-			if held, ok := s.tree.Lookup(file); ok && held.Kind != revision.Submodule && file != sk.file && s.supports(sk, name) && !s.holdsCases(file) {
+			if held, ok := s.tree.Lookup(file); ok && held.Kind != repo.Submodule && file != sk.file && s.supports(sk, name) && !s.holdsCases(file) {
 				files[relative(sk.dir, name)], s.seen[file] = file, true
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // maxImports bounds the files that one slot brings in.
@@ -79,18 +79,18 @@ func (w *walk) resolveImport(from string, ref importRef) string {
 	name := path.Join(path.Dir(from), ref.path)
 	file, err := w.tree.Resolve(name)
 	if path.IsAbs(ref.path) || strings.HasPrefix(ref.path, "~/") {
-		err = revision.ErrOutside
+		err = repo.ErrOutside
 	}
 	switch {
 	case err != nil:
-		if ref.meantAsFile() && !errors.Is(err, revision.ErrSubmodule) {
+		if ref.meantAsFile() && !errors.Is(err, repo.ErrSubmodule) {
 			w.noteBrokenImport(from, ref, err)
 		}
 		return ""
 	case !w.has(file):
 		return ""
 	case slices.Contains(w.stack, file):
-		w.noteBrokenImport(from, ref, revision.ErrLoop)
+		w.noteBrokenImport(from, ref, repo.ErrLoop)
 		return ""
 	case !slices.Contains(w.level.files, file) && len(w.level.files) > maxImports:
 		w.noteTooManyImports(from, ref)

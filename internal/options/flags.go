@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -49,10 +49,10 @@ func (o *Options) BindGenerator(flags *pflag.FlagSet) {
 	parsed(flags, &o.run.Timeout, "timeout", parseTimeout, "limit on one call, in `seconds` or as a duration such as 2m (default 120)")
 }
 
-func bindSpec(flags *pflag.FlagSet, spec *backend.Spec, prefix string) {
+func bindSpec(flags *pflag.FlagSet, spec *model.Spec, prefix string) {
 	own := pflag.NewFlagSet("", pflag.ContinueOnError)
 	own.SortFlags = false
-	own.StringVar(&spec.Model, "model", "", "`BACKEND/MODEL`; the backends are "+strings.Join(backend.Names(), ", "))
+	own.StringVar(&spec.Model, "model", "", "`BACKEND/MODEL`; the backends are "+strings.Join(model.Names(), ", "))
 	own.StringVar(&spec.BaseURL, "base-url", "", "`URL` of the API, for any server but the vendor's")
 	own.StringVar(&spec.APIKeyEnv, "api-key-env", "", "`NAME` of the environment variable that holds the key")
 	own.StringVar(&spec.Adapter, "adapter", "", "`COMMAND` that speaks the adapter protocol, in place of a model")
@@ -76,7 +76,7 @@ func bindSpec(flags *pflag.FlagSet, spec *backend.Spec, prefix string) {
 func parsed[T any](flags *pflag.FlagSet, into *T, name string, parse func(string) (T, error), usage string) {
 	flags.Func(name, usage, func(text string) (err error) {
 		*into, err = parse(strings.TrimSpace(text))
-		if remedy := hint.Of(err); remedy != "" {
+		if remedy := diag.HintOf(err); remedy != "" {
 			return errors.New(remedy)
 		}
 		return err

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
 	"github.com/ruletrial/ruletrial/internal/compare"
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -27,7 +27,7 @@ const (
 
 // Options are the model and run flags. A zero field was not given.
 type Options struct {
-	Generator, Judge backend.Spec
+	Generator, Judge model.Spec
 
 	CacheDir string
 	NoCache  bool
@@ -42,7 +42,7 @@ func New() *Options { return &Options{} }
 
 // Job plans the gate's run on two revisions, and also returns the .ruletrial.yml that
 // sets its bar. The flag --cases-from outranks the scope's.
-func (o *Options) Job(base, head *revision.Tree, scope plan.Options) (job gate.Job, cfg config.Config, err error) {
+func (o *Options) Job(base, head *repo.Tree, scope plan.Options) (job gate.Job, cfg config.Config, err error) {
 	scope.CasesFrom = cmp.Or(o.casesFrom, scope.CasesFrom)
 	cfg, findings, err := plan.Settings(base, head, scope)
 	if err != nil {
@@ -113,7 +113,7 @@ func (o *Options) over(under compare.Settings) compare.Settings {
 // UseModelsOf takes the models from .ruletrial.yml where no flag chooses one. It is for
 // local commands only: in the Action, a file must not decide where a key goes.
 func (o *Options) UseModelsOf(cfg config.Config) {
-	for spec, model := range map[*backend.Spec]string{&o.Generator: cfg.Model, &o.Judge: cfg.JudgeModel} {
+	for spec, model := range map[*model.Spec]string{&o.Generator: cfg.Model, &o.Judge: cfg.JudgeModel} {
 		if spec.Adapter == "" && spec.PromptCommand == "" {
 			spec.Model = cmp.Or(spec.Model, model)
 		}
@@ -122,6 +122,6 @@ func (o *Options) UseModelsOf(cfg config.Config) {
 
 // Open checks the models as far as that needs no paid call, and returns them.
 func (o *Options) Open(ctx context.Context, env []string) (m trial.Models, err error) {
-	m.Generator, m.Judge, err = backend.OpenPair(ctx, o.Generator, o.Judge, env)
+	m.Generator, m.Judge, err = model.OpenPair(ctx, o.Generator, o.Judge, env)
 	return m, err
 }

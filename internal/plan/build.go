@@ -7,10 +7,9 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // planner is the state of one Build or Survey.
@@ -24,16 +23,16 @@ type planner struct {
 	survey bool
 
 	// findings and err are found anew in each run of a batch.
-	findings []finding.Finding
+	findings []diag.Diagnostic
 	err      error
 }
 
 // Build plans a run with the settings that Settings gave. An error is bad input that
 // the change brings or needs, or a failure to fetch a file.
-func Build(base, head *revision.Tree, cfg config.Config, opts Options) (Plan, error) {
+func Build(base, head *repo.Tree, cfg config.Config, opts Options) (Plan, error) {
 	for _, pattern := range opts.Paths {
 		if len(instructions.Glob(head, pattern)) == 0 && len(instructions.Glob(base, pattern)) == 0 && !reachable(head, pattern) {
-			return Plan{}, hint.Add(cmp.Or(head.Err(), fmt.Errorf("%q matches no file in either revision", pattern)),
+			return Plan{}, diag.Hint(cmp.Or(head.Err(), fmt.Errorf("%q matches no file in either revision", pattern)),
 				"name a file, a directory or a glob, such as AGENTS.md or 'skills/**'; files that git ignores do not count")
 		}
 	}
@@ -41,7 +40,7 @@ func Build(base, head *revision.Tree, cfg config.Config, opts Options) (Plan, er
 }
 
 // reachable reports whether a path leads to something through a link to a directory.
-func reachable(tree *revision.Tree, name string) bool {
+func reachable(tree *repo.Tree, name string) bool {
 	_, err := tree.Resolve(name)
 	return err == nil
 }
@@ -49,8 +48,8 @@ func reachable(tree *revision.Tree, name string) bool {
 // Survey lists the targets of one revision with their cases: all, or those at some paths.
 // Only the new side of each text is set. A broken suite is a finding, so an error is a
 // failure to fetch a file.
-func Survey(tree *revision.Tree, cfg config.Config, paths ...string) (Plan, error) {
-	nothing := revision.New(context.Background(), "", nil, nil)
+func Survey(tree *repo.Tree, cfg config.Config, paths ...string) (Plan, error) {
+	nothing := repo.New(context.Background(), "", nil, nil)
 	result, err := (&planner{opts: Options{CasesFrom: FromHead, Paths: paths}, survey: true}).plan(nothing, tree, cfg)
 	result.Skipped = nil
 	for i := range result.Targets {
@@ -66,8 +65,8 @@ func Survey(tree *revision.Tree, cfg config.Config, paths ...string) (Plan, erro
 	return result, err
 }
 
-func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, error) {
-	if err := revision.Batch(func() { p.earlier, p.settings = readSettings(base), readSettings(head) }, base, head); err != nil {
+func (p *planner) plan(base, head *repo.Tree, cfg config.Config) (Plan, error) {
+	if err := repo.Batch(func() { p.earlier, p.settings = readSettings(base), readSettings(head) }, base, head); err != nil {
 		return Plan{}, err
 	}
 	p.configure(base, head, cfg)
@@ -77,7 +76,7 @@ func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, erro
 	}
 	p.narrow(&compared)
 	result := Plan{Skipped: compared.Skipped}
-	err = revision.Batch(func() {
+	err = repo.Batch(func() {
 		p.findings, p.err, result.Targets = nil, nil, nil
 		p.base.read, p.head.read = map[readKey]loaded{}, map[readKey]loaded{}
 		for _, change := range compared.Changes {
@@ -93,16 +92,17 @@ func (p *planner) plan(base, head *revision.Tree, cfg config.Config) (Plan, erro
 		return Plan{}, err
 	}
 	result.Findings = slices.Concat(compared.Findings, p.findings)
-	slices.SortFunc(result.Findings, func(a, b finding.Finding) int {
+	byPlace := func(a, b diag.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
-	})
-	result.Findings = slices.Compact(result.Findings)
+	}
+	slices.SortFunc(result.Findings, byPlace)
+	result.Findings = slices.CompactFunc(result.Findings, func(a, b diag.Diagnostic) bool { return byPlace(a, b) == 0 })
 	return result, nil
 }
 
 // configure applies the settings. Targets and cases that the head adds to them count
 // at once, like cases that it adds to a suite: they can only raise the bar.
-func (p *planner) configure(base, head *revision.Tree, cfg config.Config) {
+func (p *planner) configure(base, head *repo.Tree, cfg config.Config) {
 	if p.opts.CasesFrom == FromHead {
 		cfg.Targets = slices.Concat(cfg.Targets, departed(p.earlier.Targets, base, head))
 	}
@@ -122,7 +122,7 @@ func (p *planner) configure(base, head *revision.Tree, cfg config.Config) {
 
 // departed returns the base's targets that name a file which the head no longer has. The
 // head's settings need not name that file, and it may be the old side of a rename.
-func departed(targets []config.Target, base, head *revision.Tree) []config.Target {
+func departed(targets []config.Target, base, head *repo.Tree) []config.Target {
 	return slices.DeleteFunc(slices.Clone(targets), func(t config.Target) bool {
 		return !slices.ContainsFunc(instructions.Glob(base, t.Path), func(name string) bool {
 			_, kept := head.Lookup(name)
@@ -148,7 +148,7 @@ func (p *planner) narrow(compared *instructions.Result) {
 		return false
 	})
 	compared.Skipped = slices.DeleteFunc(compared.Skipped, func(s instructions.Skipped) bool { return !p.wanted(s.Path) })
-	compared.Findings = slices.DeleteFunc(compared.Findings, func(f finding.Finding) bool {
+	compared.Findings = slices.DeleteFunc(compared.Findings, func(f diag.Diagnostic) bool {
 		return !p.wanted(f.Path) && !slices.Contains(files, f.Path)
 	})
 }
@@ -161,6 +161,6 @@ func (p *planner) wanted(names ...string) bool {
 	})
 }
 
-func (p *planner) note(path string, line int, level finding.Level, code finding.Code, format string, args ...any) {
-	p.findings = append(p.findings, finding.Finding{Path: path, Line: max(line, 1), Level: level, Code: code, Message: fmt.Sprintf(format, args...)})
+func (p *planner) note(path string, line int, level diag.Level, code diag.Code, format string, args ...any) {
+	p.findings = append(p.findings, diag.Diagnostic{Path: path, Line: max(line, 1), Level: level, Code: code, Message: fmt.Sprintf(format, args...)})
 }

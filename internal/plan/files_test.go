@@ -5,9 +5,9 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/ruletrial/ruletrial/internal/gittest"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 )
 
 func exactly(before, after string) func(*testing.T, plan.Plan) {

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gitrev"
-	"github.com/ruletrial/ruletrial/internal/gittest"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 )
 
 type files = gittest.Files
@@ -56,7 +56,7 @@ func run(t *testing.T, histories []history) {
 	}
 }
 
-type trees struct{ base, head *revision.Tree }
+type trees struct{ base, head *repo.Tree }
 
 func localTrees(t testing.TB, repo *gittest.Repo, base, head string) trees {
 	t.Helper()
@@ -161,7 +161,7 @@ func summarise(p plan.Plan) (lines []string) {
 }
 
 // checkOrigins holds every line of a text to the line of the file that it claims to be.
-func checkOrigins(t *testing.T, tree *revision.Tree, text instructions.Text) {
+func checkOrigins(t *testing.T, tree *repo.Tree, text instructions.Text) {
 	t.Helper()
 	lines, known := slices.Collect(strings.Lines(text.Content)), map[string][]string{}
 	if len(lines) != len(text.Origins) {
@@ -172,7 +172,7 @@ func checkOrigins(t *testing.T, tree *revision.Tree, text instructions.Text) {
 			continue
 		}
 		if known[origin.Path] == nil {
-			if e, ok := tree.Lookup(origin.Path); !ok || e.Kind == revision.Link {
+			if e, ok := tree.Lookup(origin.Path); !ok || e.Kind == repo.Link {
 				t.Fatalf("origin %s is not a file", origin.Path)
 			}
 			content, _ := tree.Text(origin.Path)

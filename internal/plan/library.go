@@ -10,13 +10,13 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
 // library is the suites of one revision.
 type library struct {
-	tree    *revision.Tree
+	tree    *repo.Tree
 	targets []config.Target
 
 	// These come from one pass over the listing, made when first needed.
@@ -71,7 +71,7 @@ func (lib *library) scan() {
 		if p, ok := locate(lib.tree, e.Path); ok && !slices.Contains(lib.places[max(0, len(lib.places)-1):], p) {
 			lib.places = append(lib.places, p)
 		}
-		if path.Base(e.Path) == "SKILL.md" && e.Kind != revision.Link && !instructions.Foreign(e.Path) {
+		if path.Base(e.Path) == "SKILL.md" && e.Kind != repo.Link && !instructions.Foreign(e.Path) {
 			lib.skills = append(lib.skills, path.Base(path.Dir(e.Path)))
 		}
 	}

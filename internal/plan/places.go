@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -55,7 +55,7 @@ var (
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 // locate tells from a file's path whether it may be a suite, and whose.
-func locate(tree *revision.Tree, name string) (place, bool) {
+func locate(tree *repo.Tree, name string) (place, bool) {
 	dir, base := path.Dir(name), path.Base(name)
 	if path.Base(dir) == "fixtures" && (base == "step-config.json" || base == "system-prompt.md") {
 		return place{path: path.Dir(dir), home: asStep, certainty: likely}, !instructions.Foreign(dir)
@@ -93,8 +93,8 @@ func locate(tree *revision.Tree, name string) (place, bool) {
 }
 
 // linksToSuites reports whether an entry is a link in the place of a directory that is there for suites.
-func linksToSuites(tree *revision.Tree, e revision.Entry) bool {
-	if e.Kind != revision.Link {
+func linksToSuites(tree *repo.Tree, e repo.Entry) bool {
+	if e.Kind != repo.Link {
 		return false
 	}
 	base := path.Base(e.Path)
@@ -102,7 +102,7 @@ func linksToSuites(tree *revision.Tree, e revision.Entry) bool {
 }
 
 // through returns the places behind such a link. They belong where the link is, and keep their real paths.
-func through(tree *revision.Tree, link string) (places []place) {
+func through(tree *repo.Tree, link string) (places []place) {
 	dir, err := tree.Resolve(link)
 	if err != nil || dir == "." {
 		return nil
@@ -128,7 +128,7 @@ func (p place) inHome(h home, dir, rest string) place {
 	return p
 }
 
-func isSkillDir(tree *revision.Tree, dir string) bool {
+func isSkillDir(tree *repo.Tree, dir string) bool {
 	_, ok := tree.Lookup(path.Join(dir, "SKILL.md"))
 	return ok
 }
@@ -148,14 +148,14 @@ func (p place) names(skill []string) bool {
 }
 
 // caseDirs returns the directories that have a .ruletrial directory with a possible suite in it, or a link of that name.
-func caseDirs(trees ...*revision.Tree) []string {
+func caseDirs(trees ...*repo.Tree) []string {
 	var dirs []string
 	for _, tree := range trees {
 		for _, e := range tree.Under(".") {
 			if !strings.Contains(e.Path, instructions.CasesDir) || instructions.Foreign(e.Path) {
 				continue
 			}
-			if e.Kind == revision.Link && path.Base(e.Path) == instructions.CasesDir {
+			if e.Kind == repo.Link && path.Base(e.Path) == instructions.CasesDir {
 				dirs = append(dirs, path.Dir(e.Path))
 			} else if p, ok := locate(tree, e.Path); ok && p.home == inCasesDir {
 				dirs = append(dirs, p.dir)

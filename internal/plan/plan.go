@@ -3,7 +3,7 @@
 package plan
 
 import (
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
@@ -31,7 +31,7 @@ type Options struct {
 type Plan struct {
 	Targets  []Target
 	Skipped  []instructions.Skipped
-	Findings []finding.Finding
+	Findings []diag.Diagnostic
 }
 
 // Sides is a text on both revisions.
@@ -76,17 +76,17 @@ type Case struct {
 // The findings about settings and suites.
 const (
 	// InvalidSuite is a suite that cannot be read and that does not stop the plan.
-	InvalidSuite finding.Code = "invalid_suite"
+	InvalidSuite diag.Code = "invalid_suite"
 	// MissingSuite is a glob of cases in the settings that matches no file.
-	MissingSuite finding.Code = "missing_suite"
+	MissingSuite diag.Code = "missing_suite"
 	// SettingsFromHead says that a change is tried under settings that it brings.
-	SettingsFromHead finding.Code = "settings_from_head"
+	SettingsFromHead diag.Code = "settings_from_head"
 
-	missingTarget   finding.Code = "missing_target"
-	missingSection  finding.Code = "missing_section"
-	untestedEdit    finding.Code = "untested_edit"
-	notASuite       finding.Code = "not_a_suite"
-	strayTrigger    finding.Code = "trigger_without_skill"
-	casesFromHead   finding.Code = "cases_from_head"
-	settingsPending finding.Code = "settings_apply_after_merge"
+	missingTarget   diag.Code = "missing_target"
+	missingSection  diag.Code = "missing_section"
+	untestedEdit    diag.Code = "untested_edit"
+	notASuite       diag.Code = "not_a_suite"
+	strayTrigger    diag.Code = "trigger_without_skill"
+	casesFromHead   diag.Code = "cases_from_head"
+	settingsPending diag.Code = "settings_apply_after_merge"
 )

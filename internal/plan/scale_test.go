@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/github/fakegithub"
-	"github.com/ruletrial/ruletrial/internal/gittest"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 )
 
 func numberedSkill(i int, description, body string) files {

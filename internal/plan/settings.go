@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
 // settingsFile is .ruletrial.yml as one revision has it.
@@ -22,7 +21,7 @@ type settingsFile struct {
 	err     error
 }
 
-func readSettings(tree *revision.Tree) settingsFile {
+func readSettings(tree *repo.Tree) settingsFile {
 	text, err := tree.Text(config.FileName)
 	if _, listed := tree.Lookup(config.FileName); !listed && errors.Is(err, fs.ErrNotExist) {
 		return misnamedSettings(tree)
@@ -35,20 +34,20 @@ func readSettings(tree *revision.Tree) settingsFile {
 }
 
 // misnamedSettings keeps settings under a near miss of the name from being passed over in silence.
-func misnamedSettings(tree *revision.Tree) settingsFile {
+func misnamedSettings(tree *repo.Tree) settingsFile {
 	const name = ".ruletrial.yaml"
 	if _, ok := tree.Lookup(name); !ok {
 		return settingsFile{}
 	}
-	return settingsFile{present: true, err: hint.Add(fmt.Errorf("%s: settings are read only from %s", name, config.FileName), "rename the file")}
+	return settingsFile{present: true, err: diag.Hint(fmt.Errorf("%s: settings are read only from %s", name, config.FileName), "rename the file")}
 }
 
 // Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the
 // base's, unless it is missing or invalid; a fork then gets the defaults. An invalid one
 // in the head is always an error, since it would set the bar for every later change.
-func Settings(base, head *revision.Tree, opts Options) (config.Config, []finding.Finding, error) {
+func Settings(base, head *repo.Tree, opts Options) (config.Config, []diag.Diagnostic, error) {
 	var before, after settingsFile
-	err := revision.Batch(func() {
+	err := repo.Batch(func() {
 		if after = readSettings(head); opts.CasesFrom != FromHead {
 			before = readSettings(base)
 		}
@@ -62,23 +61,23 @@ func Settings(base, head *revision.Tree, opts Options) (config.Config, []finding
 	case opts.Fork && (!before.present || before.err != nil):
 		before.Config = config.Config{}
 	case !before.present || before.err != nil:
-		return after.Config, []finding.Finding{ownBar(before.err, after.Config)}, nil
+		return after.Config, []diag.Diagnostic{ownBar(before.err, after.Config)}, nil
 	case reflect.DeepEqual(before.Config, after.Config):
 		return before.Config, nil, nil
 	}
-	return before.Config, []finding.Finding{{Path: config.FileName, Line: 1, Level: finding.Notice, Code: settingsPending,
+	return before.Config, []diag.Diagnostic{{Path: config.FileName, Line: 1, Level: diag.Notice, Code: settingsPending,
 		Message: "This run uses the base's settings. The edited ones apply once they are merged."}}, nil
 }
 
 // ownBar tells reviewers that a change is judged by settings that it brings, and by which.
-func ownBar(baseErr error, cfg config.Config) finding.Finding {
-	f := finding.Finding{Path: config.FileName, Line: 1, Level: finding.Notice, Code: SettingsFromHead,
+func ownBar(baseErr error, cfg config.Config) diag.Diagnostic {
+	f := diag.Diagnostic{Path: config.FileName, Line: 1, Level: diag.Notice, Code: SettingsFromHead,
 		Message: "The base has no " + config.FileName + ", so this run uses the head's."}
 	if baseErr != nil {
-		f.Level, f.Message = finding.Warning, fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
+		f.Level, f.Message = diag.Warning, fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
 	}
 	if keys := barKeys(cfg); len(keys) > 0 {
-		f.Level = finding.Warning
+		f.Level = diag.Warning
 		f.Message = "This change sets its own bar, and can pass because of it: " + strings.Join(keys, "; ") + ". " +
 			f.Message + " Review these settings before you trust the verdict."
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
@@ -66,12 +66,12 @@ func (p *planner) choose(c instructions.Change, was, now []loaded) (entries []en
 	p.noteSuites(was)
 	for _, l := range was {
 		if l.broken() {
-			p.note(l.path, 1, finding.Warning, InvalidSuite, "The base's version of this suite is invalid (%v), so it sets no bar for this change.", l.err)
+			p.note(l.path, 1, diag.Warning, InvalidSuite, "The base's version of this suite is invalid (%v), so it sets no bar for this change.", l.err)
 		}
 	}
 	brought := withFate(after, added)
 	if len(before) == 0 && len(brought) > 0 && !p.distrustsHead() && c.Status != instructions.Added {
-		p.note(brought[0].file, 1, finding.Notice, casesFromHead, "The base has no cases for %s, so it is tried on those that this change brings.", c.Path)
+		p.note(brought[0].file, 1, diag.Notice, casesFromHead, "The base has no cases for %s, so it is tried on those that this change brings.", c.Path)
 	}
 	return slices.Concat(before, brought), true
 }
@@ -91,7 +91,7 @@ func (p *planner) noteSuites(suites []loaded) {
 func (p *planner) view(t *Target, c instructions.Change, e *entry) (name string, runs bool) {
 	switch {
 	case e.IsTrigger() && c.Skill == nil:
-		p.note(e.file, 1, finding.Warning, strayTrigger, "Trigger cases are not run for %s, which is no skill. Move them to the skill's evals directory.", c.Path)
+		p.note(e.file, 1, diag.Warning, strayTrigger, "Trigger cases are not run for %s, which is no skill. Move them to the skill's evals directory.", c.Path)
 		return "", false
 	case e.IsTrigger():
 		e.Case = e.ForSkill(triggerNames(c.Skill)...)

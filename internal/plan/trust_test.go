@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/gittest"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 )
 
 const (

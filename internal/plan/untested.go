@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 )
 
@@ -21,10 +21,10 @@ func (p *planner) noteUntested(t *Target, c instructions.Change) {
 	}
 	if len(steps) > 0 {
 		if at, found := firstUncovered(t.Text, steps); found {
-			p.note(at.Path, at.Line, finding.Warning, untestedEdit, "This edit is in no section that a fixture step tests. Add a step for it, or cases in %s.", t.CasesPath)
+			p.note(at.Path, at.Line, diag.Warning, untestedEdit, "This edit is in no section that a fixture step tests. Add a step for it, or cases in %s.", t.CasesPath)
 		}
 	} else if c.Skill.Body && c.Status == instructions.Added {
-		p.note(t.Path, 1, finding.Warning, untestedEdit, "Only its trigger cases run, and they never see its instructions. Add cases for its answers in %s.", t.CasesPath)
+		p.note(t.Path, 1, diag.Warning, untestedEdit, "Only its trigger cases run, and they never see its instructions. Add cases for its answers in %s.", t.CasesPath)
 	} else if c.Skill.Body {
 		t.NoCases = fmt.Sprintf("Its instructions changed too, and its trigger cases never see those: add cases for its answers in %s.", t.CasesPath)
 	}

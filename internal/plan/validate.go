@@ -9,15 +9,14 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
 // stop ends the plan with err, about the file at name. A survey notes it and goes on.
-func (p *planner) stop(name string, code finding.Code, err error) {
+func (p *planner) stop(name string, code diag.Code, err error) {
 	if p.survey {
 		p.warn(name, code, err)
 	} else {
@@ -25,15 +24,12 @@ func (p *planner) stop(name string, code finding.Code, err error) {
 	}
 }
 
-func (p *planner) warn(name string, code finding.Code, err error) {
-	line, message := 1, err.Error()
-	if fault, ok := errors.AsType[*suite.Error](err); ok {
-		name, line, message = fault.Path, fault.Line, fault.Message
+func (p *planner) warn(name string, code diag.Code, err error) {
+	d := diag.Of(code, err)
+	if d.Hint != "" {
+		d.Message += "; " + d.Hint
 	}
-	if remedy := hint.Of(err); remedy != "" {
-		message += "; " + remedy
-	}
-	p.note(name, line, finding.Warning, code, "%s", message)
+	p.note(cmp.Or(d.Path, name), d.Line, diag.Warning, code, "%s", d.Message)
 }
 
 // reportFault deals with a file of the head that did not load as a suite.
@@ -74,7 +70,7 @@ func coveredBy(patterns []string, name string) bool {
 
 // validateSuites reads the suites that the head edits, whether or not a target needs them today.
 func (p *planner) validateSuites() {
-	changed := slices.DeleteFunc(slices.Collect(revision.Differing(p.base.tree, p.head.tree)), func(name string) bool {
+	changed := slices.DeleteFunc(slices.Collect(repo.Differing(p.base.tree, p.head.tree)), func(name string) bool {
 		return !suite.IsSuiteName(name) && !strings.Contains(name, "/fixtures/") && !strings.Contains(name, instructions.CasesDir+"/") &&
 			!strings.Contains(name, instructions.EvalsDir+"/") || !p.wanted(name) || p.scope.Excluded(name)
 	})
@@ -102,7 +98,7 @@ func (p *planner) validate(now, was loaded, changed []string) {
 		p.reportFault(now)
 	}
 	for _, f := range now.Findings {
-		if !slices.ContainsFunc(was.Findings, func(old finding.Finding) bool { return old.Message == f.Message }) {
+		if !slices.ContainsFunc(was.Findings, func(old diag.Diagnostic) bool { return old.Message == f.Message }) {
 			p.findings = append(p.findings, f)
 		}
 	}
@@ -177,15 +173,15 @@ func (p *planner) validateSettings(changes []instructions.Change) {
 	for _, t := range p.settings.Targets {
 		known := slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return old.Path == t.Path })
 		if len(instructions.Glob(p.head.tree, t.Path)) == 0 && (!known || len(instructions.Glob(p.base.tree, t.Path)) > 0) {
-			p.note(config.FileName, p.settings.lineOf(t.Path), finding.Warning, missingTarget, "The target %q matches no file, so it is never tested.", t.Path)
+			p.note(config.FileName, p.settings.lineOf(t.Path), diag.Warning, missingTarget, "The target %q matches no file, so it is never tested.", t.Path)
 		}
 		needed := slices.ContainsFunc(changes, func(c instructions.Change) bool { return covers(t.Path, c.Names) })
 		for _, pattern := range t.Cases {
 			if len(p.head.named(pattern)) > 0 {
 				continue
 			}
-			err := &suite.Error{Path: config.FileName, Line: p.settings.lineOf(pattern), Message: fmt.Sprintf("the cases %q match no suite", pattern),
-				Remedy: "add the suite, or correct the path, which starts at the repository's root"}
+			err := &diag.Diagnostic{Path: config.FileName, Line: p.settings.lineOf(pattern), Message: fmt.Sprintf("the cases %q match no suite", pattern),
+				Hint: "add the suite, or correct the path, which starts at the repository's root"}
 			brought := !slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return slices.Contains(old.Cases, pattern) })
 			switch deleted := len(p.base.named(pattern)) > 0; {
 			case deleted && (!needed || p.opts.CasesFrom != FromHead):

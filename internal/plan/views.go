@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/revision"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -83,7 +83,7 @@ func (p *planner) stepView(t *Target, c instructions.Change, e entry) (name stri
 		view.Old, oldFound = stepText(p.base.tree, c, e.step, headings)
 		view.New, newFound = stepText(p.head.tree, c, e.step, headings)
 		if !newFound && c.Status != instructions.Removed {
-			p.note(path.Join(e.step.Dir, "step-config.json"), 1, finding.Warning, missingSection,
+			p.note(path.Join(e.step.Dir, "step-config.json"), 1, diag.Warning, missingSection,
 				"%s has no heading %q, which this step tests. Correct step_heading.", e.step.SkillMD, e.step.Heading)
 		}
 		if !oldFound && !newFound {
@@ -96,7 +96,7 @@ func (p *planner) stepView(t *Target, c instructions.Change, e entry) (name stri
 
 // stepText is what a step's cases are answered under in one revision. Where the heading
 // is missing the whole file stands in, so that renaming a section does not read as deleting it.
-func stepText(tree *revision.Tree, c instructions.Change, step *suite.Step, headings []string) (text instructions.Text, found bool) {
+func stepText(tree *repo.Tree, c instructions.Change, step *suite.Step, headings []string) (text instructions.Text, found bool) {
 	var b instructions.Builder
 	for i, name := range append([]string{step.SkillMD}, step.AlsoInclude...) {
 		file := findMoved(tree, c, name)
@@ -118,7 +118,7 @@ func stepText(tree *revision.Tree, c instructions.Change, step *suite.Step, head
 }
 
 // findMoved resolves a path in a revision where the skill that holds it may be under its other directory.
-func findMoved(tree *revision.Tree, c instructions.Change, name string) string {
+func findMoved(tree *repo.Tree, c instructions.Change, name string) string {
 	candidates := []string{name}
 	for _, from := range c.Dirs {
 		if rest, ok := strings.CutPrefix(name, from+"/"); ok && c.Skill != nil {

@@ -1,19 +1,16 @@
 package render
 
 import (
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
 
-// Error is the level of an annotation that fails the gate.
-const Error finding.Level = "error"
-
 // Annotation is a message for a place in a file. Title and Message are single lines that
 // hold no workflow command; Path is as the repository has it.
 type Annotation struct {
-	Level         finding.Level
+	Level         diag.Level
 	Path          string
 	Line, EndLine int
 	Title         string
@@ -23,14 +20,14 @@ type Annotation struct {
 // Annotations returns what to mark in a pull request, the weightiest first: the lines to
 // blame, every target without a clean verdict, and the findings.
 func Annotations(g *report.Gate) (all []Annotation) {
-	add := func(level finding.Level, path string, line, endLine int, title, message string) {
+	add := func(level diag.Level, path string, line, endLine int, title, message string) {
 		line = max(line, 1)
 		all = append(all, Annotation{level, path, line, max(line, endLine), Line("ruletrial: " + title), Line(words.Clip(message, 1000))})
 	}
 	for _, t := range WorstFirst(g) {
-		level := finding.Warning
+		level := diag.Warning
 		if _, fails := g.Fails(t); fails {
-			level = Error
+			level = diag.Error
 		} else if ToneOf(t.Verdict) == Good {
 			continue
 		}

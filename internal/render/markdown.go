@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
@@ -92,14 +92,14 @@ func (m *markdown) blame() {
 
 // remarks lists what needs attention in the open, and folds the rest away.
 func (m *markdown) remarks() {
-	lists := map[finding.Level][]string{}
-	add := func(level finding.Level, place, message string) {
+	lists := map[diag.Level][]string{}
+	add := func(level diag.Level, place, message string) {
 		lists[level] = append(lists[level], "<code>"+inMarkdown(words.Clip(place, 200))+"</code> "+m.text(message))
 	}
 	headline := Headline(m.gate)
 	for _, t := range m.targets {
 		if s := Statement(t); ToneOf(t.Verdict) != Good && !t.OverBudget && !strings.Contains(headline, t.Path+": "+s) {
-			add(finding.Warning, t.Path, s)
+			add(diag.Warning, t.Path, s)
 		}
 	}
 	for _, t := range m.targets {
@@ -108,13 +108,13 @@ func (m *markdown) remarks() {
 		}
 	}
 	for _, f := range m.gate.Findings {
-		add(f.Level, Where(f), f.Message)
+		add(f.Level, f.Place(), f.Message)
 	}
 	for _, s := range m.gate.Skipped {
-		add(finding.Notice, s.Path, "Skipped: "+Label(s.Reason)+".")
+		add(diag.Notice, s.Path, "Skipped: "+Label(s.Reason)+".")
 	}
-	m.list(icon(Caution)+" ", lists[finding.Warning])
-	if notices := lists[finding.Notice]; len(notices) <= 4 {
+	m.list(icon(Caution)+" ", lists[diag.Warning])
+	if notices := lists[diag.Notice]; len(notices) <= 4 {
 		m.list("", notices)
 	} else if m.lines > 0 {
 		m.printf("\n<details><summary>%s</summary>\n", words.Count(len(notices), "note"))

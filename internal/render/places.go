@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/blame"
-	"github.com/ruletrial/ruletrial/internal/finding"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/words"
@@ -33,11 +32,6 @@ func quote(h blame.Hunk) (lines []string) {
 		}
 	}
 	return lines
-}
-
-// Where names the place of a finding.
-func Where(f finding.Finding) string {
-	return Place(blame.Hunk{Path: f.Path, Line: max(f.Line, 1)})
 }
 
 // Caption names a target, and what happened to it unless that is a plain edit.

@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Remarks returns what else a reader should know of a target, beside its Statement.
 func Remarks(t report.Target) (remarks []report.Note) {
-	add := func(level finding.Level, format string, args ...any) {
+	add := func(level diag.Level, format string, args ...any) {
 		remarks = append(remarks, report.Note{Level: level, Message: fmt.Sprintf(format, args...)})
 	}
 	if t.BlameSearch != nil && len(t.Blame) == 0 {
-		add(finding.Notice, "Blame: not isolated. The evidence singles out none of the %s.", words.Count(t.BlameSearch.Hunks, "hunk"))
+		add(diag.Notice, "Blame: not isolated. The evidence singles out none of the %s.", words.Count(t.BlameSearch.Hunks, "hunk"))
 	}
 	if len(t.EditedCases) > 0 {
-		add(finding.Warning, "Edited by this change, and run as the base has them: %s.", words.List(t.EditedCases))
+		add(diag.Warning, "Edited by this change, and run as the base has them: %s.", words.List(t.EditedCases))
 	}
 	if len(t.RemovedCases) > 0 {
-		add(finding.Warning, "Removed by this change, and run as the base has them: %s.", words.List(t.RemovedCases))
+		add(diag.Warning, "Removed by this change, and run as the base has them: %s.", words.List(t.RemovedCases))
 	}
 	if t.Comparison == nil {
 		return remarks

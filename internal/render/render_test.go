@@ -17,7 +17,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/blame"
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
@@ -42,7 +42,7 @@ func filled(text string, targets int) *report.Gate {
 		g.Targets = append(g.Targets,
 			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c, RemovedCases: []string{text}, Blame: []blame.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
 			report.Target{Path: path + "b", Status: instructions.Added, Reason: text})
-		g.Findings = append(g.Findings, finding.Finding{Path: text, Level: finding.Warning, Message: text})
+		g.Findings = append(g.Findings, diag.Diagnostic{Path: text, Level: diag.Warning, Message: text})
 		g.Skipped = append(g.Skipped, instructions.Skipped{Path: text, Reason: "whitespace_only"})
 	}
 	g.Accept(report.Acceptance{By: text, Label: text})

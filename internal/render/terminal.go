@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/words"
 )
@@ -38,8 +38,8 @@ func (t *terminal) line(indent int, s style, text string) {
 	fmt.Fprintf(t, "%*s%s\n", indent, "", text)
 }
 
-func (t *terminal) note(indent int, level finding.Level, text string) {
-	if level == finding.Warning {
+func (t *terminal) note(indent int, level diag.Level, text string) {
+	if level == diag.Warning {
 		t.line(indent, yellow, "warning: "+text)
 	} else {
 		t.line(indent, faint, "note: "+text)
@@ -57,7 +57,7 @@ func Terminal(w io.Writer, g *report.Gate, color bool) error {
 		t.line(0, faint, "skipped: "+s.Path+": "+Label(s.Reason))
 	}
 	for _, f := range g.Findings {
-		t.note(0, f.Level, Where(f)+": "+f.Message)
+		t.note(0, f.Level, f.Place()+": "+f.Message)
 	}
 	if len(g.Skipped)+len(g.Findings) > 0 {
 		t.WriteString("\n")
@@ -135,7 +135,7 @@ func (t *terminal) planned(target report.Target) {
 	t.line(0, bold, Caption(target))
 	t.line(2, plain, "Size "+Growth(target)+". Changed: "+words.List(target.ChangedFiles))
 	if len(target.CaseIDs) == 0 {
-		t.note(2, finding.Warning, target.Reason)
+		t.note(2, diag.Warning, target.Reason)
 	} else {
 		t.line(2, plain, words.Count(len(target.CaseIDs), "case")+": "+strings.Join(target.CaseIDs, ", "))
 	}

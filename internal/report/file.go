@@ -10,8 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -68,8 +68,8 @@ func Read(path string) (File, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		path = fmt.Sprintf("%s:%d", path, 1+strings.Count(text[:syntax.Offset], "\n"))
 	}
-	return File{}, hint.Add(fmt.Errorf("%s: %w", path, err), "%s",
-		cmp.Or(hint.Of(err), "give the report.json of an artifact or of check --out, or the --out file of compare"))
+	return File{}, diag.Hint(fmt.Errorf("%s: %w", path, err), "%s",
+		cmp.Or(diag.HintOf(err), "give the report.json of an artifact or of check --out, or the --out file of compare"))
 }
 
 func readLimited(path string) ([]byte, error) {
@@ -106,7 +106,7 @@ func parse(data []byte) (f File, err error) {
 	case head.SchemaVersion == 0:
 		err = errors.New("not a report: it has no schema_version")
 	default:
-		err = hint.Add(fmt.Errorf("schema_version %d is not one that this release reads", head.SchemaVersion),
+		err = diag.Hint(fmt.Errorf("schema_version %d is not one that this release reads", head.SchemaVersion),
 			"it reads gate reports of version %d and comparisons of version %d; a newer report needs a newer ruletrial", GateSchema, ComparisonSchema)
 	}
 	return f, err
@@ -127,7 +127,7 @@ func (c *Comparison) validate() error {
 	}
 	r := c.Config.Rule
 	if r.Version < 0 || r.Version > verdict.LatestVersion {
-		return hint.Add(fmt.Errorf("rule_version %d is not one that this release knows", r.Version), "a newer report needs a newer ruletrial")
+		return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", r.Version), "a newer report needs a newer ruletrial")
 	}
 	confirms := r.Policy == verdict.Confirm && r.Alpha > 0 && r.Alpha < 1 && r.Targets > 0 && r.VoteTrials >= r.Repeats
 	if r.Repeats < 1 || r.Policy != verdict.Strict && !confirms {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/blame"
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
@@ -43,7 +43,7 @@ type Gate struct {
 	Usage    Usage                  `json:"usage"`
 	Targets  []Target               `json:"targets"`
 	Skipped  []instructions.Skipped `json:"skipped"`
-	Findings []finding.Finding      `json:"findings"`
+	Findings []diag.Diagnostic      `json:"findings"`
 }
 
 // Budget is a run's calls as they were planned.

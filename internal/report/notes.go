@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/words"
@@ -36,9 +36,9 @@ const (
 
 // Note is something that a reader should know beside the verdict.
 type Note struct {
-	Code    NoteCode      `json:"code"`
-	Level   finding.Level `json:"level"`
-	Message string        `json:"message"`
+	Code    NoteCode   `json:"code"`
+	Level   diag.Level `json:"level"`
+	Message string     `json:"message"`
 }
 
 // notes returns the notes that apply, the weightiest first.
@@ -47,30 +47,30 @@ func (c *Comparison) notes(d verdict.Decision) []Note {
 		return c.about(noun, format, func(rc Case) bool { return rc.Standing == s })
 	}
 	all := []Note{
-		{CallsFailed, finding.Warning, c.failuresNote()},
-		{StillSuspect, finding.Warning, standing(verdict.Suspect, "loss", "The run ended before it could settle %s: %s.")},
-		{AnswersRepeat, finding.Warning, standing(verdict.Repeating, "loss",
+		{CallsFailed, diag.Warning, c.failuresNote()},
+		{StillSuspect, diag.Warning, standing(verdict.Suspect, "loss", "The run ended before it could settle %s: %s.")},
+		{AnswersRepeat, diag.Warning, standing(verdict.Repeating, "loss",
 			"%s could not be confirmed, because the reruns only repeated the same answers: %s. "+
 				"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.")},
-		{JudgeUnreliable, finding.Warning, when(d.JudgeUnreliable(),
+		{JudgeUnreliable, diag.Warning, when(d.JudgeUnreliable(),
 			"The judge contradicted itself or abstained in %d of %s. Use a stronger judge-model, or criteria that say plainly what a good answer does.",
 			d.Muddled, words.Count(d.Judged, "judged trial"))},
-		{NewDeclines, finding.Warning, c.about("case",
+		{NewDeclines, diag.Warning, c.about("case",
 			"Under the new text the model often refused or was cut off in %s: %s. Only the answers that it finished were compared. Read them, and see max-tokens.", Case.declinesUnderNew)},
-		{CasesLeftOut, finding.Warning, standing(verdict.LeftOut, "case",
+		{CasesLeftOut, diag.Warning, standing(verdict.LeftOut, "case",
 			"Left out %s that the model refuses or cuts off under the old text too: %s. Raise max-tokens, or reword the input.")},
-		{AlreadyFailing, finding.Warning, standing(verdict.AlreadyFailing, "case", "A check is already failing under the old text too in %s: %s.")},
-		{ChecksTraded, finding.Warning, c.about("case", "The new text fails a check that the old one passes, and passes another in its place, in %s: %s.", Case.tradesChecks)},
-		{LongerWins, finding.Warning, c.lengthNote()},
-		{SameAnswers, finding.Notice, c.about("case",
+		{AlreadyFailing, diag.Warning, standing(verdict.AlreadyFailing, "case", "A check is already failing under the old text too in %s: %s.")},
+		{ChecksTraded, diag.Warning, c.about("case", "The new text fails a check that the old one passes, and passes another in its place, in %s: %s.", Case.tradesChecks)},
+		{LongerWins, diag.Warning, c.lengthNote()},
+		{SameAnswers, diag.Notice, c.about("case",
 			"Every trial had the same two answers in %s: %s. If a gateway caches replies, that is one sample and not many.", Case.regressedOnCopies)},
-		{Unconfirmed, finding.Notice, standing(verdict.Unconfirmed, "loss", "%s did not repeat often enough to confirm: %s.")},
-		{Abstained, finding.Notice, c.about("case",
+		{Unconfirmed, diag.Notice, standing(verdict.Unconfirmed, "loss", "%s did not repeat often enough to confirm: %s.")},
+		{Abstained, diag.Notice, c.about("case",
 			"The judge abstained on %s: %s. No tool runs in a trial, so criteria about actions cannot be seen in an answer.", Case.abstained)},
-		{Triggers, finding.Notice, c.triggersNote()},
-		{TooFewCases, finding.Notice, when(len(c.Cases) < c.Config.CasesToImprove() && len(c.Regressed()) == 0,
+		{Triggers, diag.Notice, c.triggersNote()},
+		{TooFewCases, diag.Notice, when(len(c.Cases) < c.Config.CasesToImprove() && len(c.Regressed()) == 0,
 			"%s cannot show an improvement; %d are needed.", words.Count(len(c.Cases), "case"), c.Config.CasesToImprove())},
-		{SameJudge, finding.Notice, when(d.Judged > 0 && c.Config.AdapterSHA256 == c.Config.JudgeAdapterSHA256,
+		{SameJudge, diag.Notice, when(d.Judged > 0 && c.Config.AdapterSHA256 == c.Config.JudgeAdapterSHA256,
 			"The judge is the model that wrote the answers, and may share its blind spots. Set judge-model for an independent one.")},
 	}
 	return slices.DeleteFunc(all, func(n Note) bool { return n.Message == "" })

@@ -14,11 +14,11 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/examples"
-	"github.com/ruletrial/ruletrial/internal/backend"
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/gitrev"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 )
 
 // PlaceholderAction stands for the Action where nobody has said who hosts it.
@@ -44,12 +44,12 @@ var plainScalar = regexp.MustCompile(`^[\w.][\w.:@+/-]*[\w/]$`)
 
 // Files returns the workflow and the settings.
 func (c Choice) Files() ([]File, error) {
-	name, model, _ := strings.Cut(c.Model, "/")
-	if c.Model != "" && (model == "" || !slices.Contains(backend.Names(), name) || !plainScalar.MatchString(c.Model)) {
-		return nil, hint.Add(fmt.Errorf("%q is not a model", c.Model), "give BACKEND/MODEL, where BACKEND is one of %s", strings.Join(backend.Names(), ", "))
+	backend, name, _ := strings.Cut(c.Model, "/")
+	if c.Model != "" && (name == "" || !slices.Contains(model.Names(), backend) || !plainScalar.MatchString(c.Model)) {
+		return nil, diag.Hint(fmt.Errorf("%q is not a model", c.Model), "give BACKEND/MODEL, where BACKEND is one of %s", strings.Join(model.Names(), ", "))
 	}
 	if !plainScalar.MatchString(c.Action) {
-		return nil, hint.Add(fmt.Errorf("%q is not an Action", c.Action), "give it as %s", PlaceholderAction)
+		return nil, diag.Hint(fmt.Errorf("%q is not an Action", c.Action), "give it as %s", PlaceholderAction)
 	}
 	line := "model: " + c.Model
 	if c.Model == "" {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 func TestTheManualsExamplesLoadAndItNamesEveryField(t *testing.T) {

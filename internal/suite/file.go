@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 // LoadFile reads the suite that a user names: a file, a pipe or a fixture directory.
@@ -18,7 +18,7 @@ import (
 func LoadFile(osPath string) (Suite, error) {
 	info, err := os.Stat(osPath)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return Suite{}, hint.Add(fmt.Errorf("%s: %w", osPath, cause.Err), "give the path of a suite file or a fixture directory")
+		return Suite{}, diag.Hint(fmt.Errorf("%s: %w", osPath, cause.Err), "give the path of a suite file or a fixture directory")
 	} else if err != nil {
 		return Suite{}, err
 	}
@@ -65,8 +65,8 @@ func (l *loader) noCases() error {
 		causes = append(causes, f.Message)
 	}
 	first := l.suite.Findings[0]
-	return &Error{Path: first.Path, Line: first.Line, Message: "no case can run: " + strings.Join(causes, "; "),
-		Remedy: "give each case an input, and criteria or a check that runs here"}
+	return &diag.Diagnostic{Path: first.Path, Line: first.Line, Message: "no case can run: " + strings.Join(causes, "; "),
+		Hint: "give each case an input, and criteria or a check that runs here"}
 }
 
 // skillOf returns the directory of the nearest skill that holds name, or "".

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // checkLoad holds for any input: a placed error, or cases that are a native suite.
 func checkLoad(t *testing.T, repo files, name string) {
 	s, err := Load(repo.fs(), name, Options{})
-	if fault, placed := errors.AsType[*Error](err); placed && (fault.Path == "" || fault.Line < 1 || fault.Remedy == "") {
+	if fault, placed := errors.AsType[*diag.Diagnostic](err); placed && (fault.Path == "" || fault.Line < 1 || fault.Hint == "") {
 		t.Fatalf("error without a place or a remedy: %#v", fault)
 	} else if _, notText := errors.AsType[errNotText](err); err != nil && !placed && !notText {
 		t.Fatalf("untyped error: %v", err)

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
-	"github.com/ruletrial/ruletrial/internal/finding"
-	"github.com/ruletrial/ruletrial/internal/textfile"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 // loader is the state of reading one suite, which the readers of all formats share.
@@ -27,7 +27,7 @@ type loader struct {
 	documents map[string]*document.Node
 	// ids counts the cases that asked for each id.
 	ids      map[string]int
-	reported map[finding.Finding]bool
+	reported map[string]bool
 	// spent is the text that the cases have taken so far, in bytes.
 	spent int
 }
@@ -41,7 +41,7 @@ type place struct {
 func newLoader(fsys fs.FS, name string, opts Options) *loader {
 	return &loader{fsys: fsys, name: name, opts: opts, show: func(name string) string { return name },
 		texts: map[string]string{}, documents: map[string]*document.Node{},
-		ids: map[string]int{}, reported: map[finding.Finding]bool{}}
+		ids: map[string]int{}, reported: map[string]bool{}}
 }
 
 func (l *loader) load() (Suite, error) {
@@ -129,8 +129,8 @@ func (l *loader) readDocument(name string) (*document.Node, error) {
 
 func (l *loader) at(n *document.Node) place { return place{l.name, n.Line()} }
 
-func (l *loader) fail(at place, remedy, format string, args ...any) *Error {
-	return &Error{Path: l.show(at.file), Line: at.line, Message: fmt.Sprintf(format, args...), Remedy: remedy}
+func (l *loader) fail(at place, remedy, format string, args ...any) *diag.Diagnostic {
+	return &diag.Diagnostic{Path: l.show(at.file), Line: at.line, Message: fmt.Sprintf(format, args...), Hint: remedy}
 }
 
 func (l *loader) notSuite(cause string) error {
@@ -141,10 +141,10 @@ func (l *loader) notSuite(cause string) error {
 }
 
 // warn records a finding once, however many cases share its cause.
-func (l *loader) warn(at place, code finding.Code, format string, args ...any) {
-	f := finding.Finding{Path: l.show(at.file), Line: at.line, Level: finding.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
-	if !l.reported[f] && len(l.reported) < MaxCases {
-		l.reported[f] = true
+func (l *loader) warn(at place, code diag.Code, format string, args ...any) {
+	f := diag.Diagnostic{Path: l.show(at.file), Line: at.line, Level: diag.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
+	if key := f.Error(); !l.reported[key] && len(l.reported) < MaxCases {
+		l.reported[key] = true
 		l.suite.Findings = append(l.suite.Findings, f)
 	}
 }

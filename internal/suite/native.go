@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
 )
 
@@ -26,7 +27,7 @@ func (l *loader) readNative(entries []*document.Node) error {
 			if id := n.Get("id").Text(); !isBlank(id) {
 				label = fmt.Sprintf("case %.80q", id)
 			}
-			return l.fail(place{l.name, fault.Line}, fault.Remedy, "%s: %s", label, fault.Message)
+			return l.fail(place{l.name, fault.Line}, fault.Hint, "%s: %s", label, fault.Message)
 		}
 		lines[c.ID] = n.Get("id").Line()
 		if err := l.attach(&c, n.Get("files")); err != nil {
@@ -40,11 +41,11 @@ func (l *loader) readNative(entries []*document.Node) error {
 }
 
 // invalid is a fault in a case, to which readNative adds the file and the case's name.
-func invalid(n *document.Node, remedy, format string, args ...any) *Error {
-	return &Error{Line: n.Line(), Message: fmt.Sprintf(format, args...), Remedy: remedy}
+func invalid(n *document.Node, remedy, format string, args ...any) *diag.Diagnostic {
+	return &diag.Diagnostic{Line: n.Line(), Message: fmt.Sprintf(format, args...), Hint: remedy}
 }
 
-func nativeCase(n *document.Node) (c Case, fault *Error) {
+func nativeCase(n *document.Node) (c Case, fault *diag.Diagnostic) {
 	if n.Kind() != document.Object {
 		return c, invalid(n, "write it as {id, input, criteria}", "is %s, not an object", n.Kind())
 	}
@@ -69,7 +70,7 @@ func nativeCase(n *document.Node) (c Case, fault *Error) {
 	return c, fault
 }
 
-func (c *Case) set(f document.Field) (fault *Error) {
+func (c *Case) set(f document.Field) (fault *diag.Diagnostic) {
 	if f.Value.Kind() == document.Null {
 		return nil
 	}
@@ -97,14 +98,14 @@ func (c *Case) set(f document.Field) (fault *Error) {
 	return fault
 }
 
-func text(key string, n *document.Node) (string, *Error) {
+func text(key string, n *document.Node) (string, *diag.Diagnostic) {
 	if !n.IsText() {
 		return "", invalid(n, "put the text in quotes", "%q holds %s where text belongs", key, n.Kind())
 	}
 	return n.Text(), nil
 }
 
-func texts(f document.Field) ([]string, *Error) {
+func texts(f document.Field) ([]string, *diag.Diagnostic) {
 	list := []string{}
 	for _, item := range f.Value.Items() {
 		value, fault := text(f.Key, item)
@@ -116,7 +117,7 @@ func texts(f document.Field) ([]string, *Error) {
 	return list, nil
 }
 
-func checkFiles(files *document.Node) *Error {
+func checkFiles(files *document.Node) *diag.Diagnostic {
 	for _, file := range files.Items() {
 		if fault := file.CheckKeys("field", "A file", []string{"path", "content"}); fault != nil {
 			return fault
@@ -128,7 +129,7 @@ func checkFiles(files *document.Node) *Error {
 	return nil
 }
 
-func (c *Checks) read(n *document.Node) *Error {
+func (c *Checks) read(n *document.Node) *diag.Diagnostic {
 	if n.Kind() != document.Object {
 		return invalid(n, `write it as {"contains": ["text"]}`, `"checks" is %s, not an object`, n.Kind())
 	}
@@ -143,7 +144,7 @@ func (c *Checks) read(n *document.Node) *Error {
 	return nil
 }
 
-func (c *Checks) set(f document.Field) *Error {
+func (c *Checks) set(f document.Field) *diag.Diagnostic {
 	kind, value := CheckKind(f.Key), f.Value
 	switch {
 	case value.Kind() == document.Null:
@@ -172,7 +173,7 @@ func (c *Checks) set(f document.Field) *Error {
 	return nil
 }
 
-func (c *Checks) setList(f document.Field) *Error {
+func (c *Checks) setList(f document.Field) *diag.Diagnostic {
 	kind := CheckKind(f.Key)
 	if (kind == Triggers || kind == NotTriggers) && f.Value.Kind() == document.Bool {
 		return invalid(f.Value, `write "triggers": [] or "not_triggers": [] for the skill that the suite belongs to`, "%q takes a list of names", f.Key)

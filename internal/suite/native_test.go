@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 func TestNativeVersion1StillLoads(t *testing.T) {
@@ -112,10 +112,10 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 		{"e.json", `{"skill_name": "s", "evals": {"id": 1}}`, `"evals" is an object, not a list`, ""},
 	} {
 		_, err := Load(files{test.name: test.text}.fs(), test.name, Options{})
-		fault, typed := errors.AsType[*Error](err)
+		fault, typed := errors.AsType[*diag.Diagnostic](err)
 		if !typed || errors.Is(err, ErrNotSuite) || fault.Path != test.name || !strings.Contains(err.Error(), test.want) ||
-			hint.Of(err) == "" || !strings.Contains(hint.Of(err), test.hint) {
-			t.Errorf("%s\ngot %v (%s)\nwant %s (%s)", test.text, err, hint.Of(err), test.want, test.hint)
+			diag.HintOf(err) == "" || !strings.Contains(diag.HintOf(err), test.hint) {
+			t.Errorf("%s\ngot %v (%s)\nwant %s (%s)", test.text, err, diag.HintOf(err), test.want, test.hint)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 func TestPromptfooConfigurationWithItsFiles(t *testing.T) {
@@ -88,11 +88,11 @@ func TestPromptfooAssertionsThatCannotRunNeverPass(t *testing.T) {
 func TestPromptfooInput(t *testing.T) {
 	const tests = "tests: [{vars: {ticket: T, tone: dry}, assert: [{type: llm-rubric, value: r}]}]\n"
 	_, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{})
-	if err == nil || !strings.Contains(err.Error(), "ticket and tone") || !strings.Contains(hint.Of(err), ".ruletrial.yml") {
-		t.Errorf("got %v (%s)", err, hint.Of(err))
+	if err == nil || !strings.Contains(err.Error(), "ticket and tone") || !strings.Contains(diag.HintOf(err), ".ruletrial.yml") {
+		t.Errorf("got %v (%s)", err, diag.HintOf(err))
 	}
-	if _, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{InputVar: "tikcet"}); err == nil || !strings.Contains(hint.Of(err), "ticket") {
-		t.Errorf("got %v (%s)", err, hint.Of(err))
+	if _, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{InputVar: "tikcet"}); err == nil || !strings.Contains(diag.HintOf(err), "ticket") {
+		t.Errorf("got %v (%s)", err, diag.HintOf(err))
 	}
 	wantJSON(t, mustLoad(t, files{"p.yaml": tests}, "p.yaml", Options{InputVar: "ticket"}).Cases,
 		`[{"id": "t", "input": "T", "context": "tone: dry", "criteria": "r"}]`)

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/document"
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // MaxCases is the most cases that one suite may have.
@@ -28,19 +27,16 @@ const (
 
 // The findings that reading a suite can give.
 const (
-	CheckNotRun       finding.Code = "check_not_run"
-	CaseLeftOut       finding.Code = "case_left_out"
-	MissingAttachment finding.Code = "missing_attachment"
-	BinaryAttachment  finding.Code = "binary_attachment"
-	SkippedAttachment finding.Code = "skipped_attachment"
-	UnsupportedStep   finding.Code = "unsupported_step"
+	CheckNotRun       diag.Code = "check_not_run"
+	CaseLeftOut       diag.Code = "case_left_out"
+	MissingAttachment diag.Code = "missing_attachment"
+	BinaryAttachment  diag.Code = "binary_attachment"
+	SkippedAttachment diag.Code = "skipped_attachment"
+	UnsupportedStep   diag.Code = "unsupported_step"
 )
 
 // ErrNotSuite marks a well-formed file of another shape, such as results or a fixture.
 var ErrNotSuite = errors.New("not a suite")
-
-// Error is a fault in a suite, with its Path and Line.
-type Error = document.Error
 
 // Options say what a suite file cannot.
 type Options struct {
@@ -67,7 +63,7 @@ type Suite struct {
 	// that looks like a suite, such as promptfoo's tests.yaml, should not run again.
 	Includes []string
 	// Findings say what the suite asks for and does not get.
-	Findings []finding.Finding
+	Findings []diag.Diagnostic
 }
 
 // IsSuiteName reports whether a file of this name may be a suite.
@@ -79,7 +75,7 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // Load reads one suite file, or the fixture directories at or under a directory.
 // Whatever the suite refers to is read from fsys and nowhere else. An invalid suite
-// gives an [*Error], which wraps [ErrNotSuite] if the file is something else.
+// gives an [*diag.Diagnostic], which wraps [ErrNotSuite] if the file is something else.
 func Load(fsys fs.FS, name string, opts Options) (Suite, error) {
 	return newLoader(fsys, name, opts).load()
 }

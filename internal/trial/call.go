@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend"
-	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 )
 
 // reply is an answer, or a judgment with its reason as Text. It is what the cache stores.
@@ -32,7 +32,7 @@ func (r reply) usage() adapters.Usage {
 
 // call is one request to a model.
 type call struct {
-	model backend.Model
+	model model.Model
 	// identity, with the model's, is everything that shapes the reply.
 	identity []string
 	send     func(context.Context) (reply, error)

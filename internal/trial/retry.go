@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -95,7 +95,7 @@ func (r *Runner) attempt(c call) (reply, *adapters.Error) {
 	if fault.Fault == adapters.Fatal {
 		r.Stop(fault)
 	} else if fault.Fault == adapters.Throttled && !r.pool.throttled(ticket, fault.RetryAfter) {
-		r.Stop(hint.Add(fmt.Errorf("the provider keeps turning calls away: %w", fault), "run it again later, or raise the key's rate limit"))
+		r.Stop(diag.Hint(fmt.Errorf("the provider keeps turning calls away: %w", fault), "run it again later, or raise the key's rate limit"))
 	}
 	return reply{}, fault
 }
@@ -135,7 +135,7 @@ func (r *Runner) giveUp(fault *adapters.Error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.lost++; r.lost >= outage {
-		r.Stop(hint.Add(fmt.Errorf("%d calls in a row failed after their retries: %w", outage, fault), "%s",
+		r.Stop(diag.Hint(fmt.Errorf("%d calls in a row failed after their retries: %w", outage, fault), "%s",
 			cmp.Or(fault.Remedy, "check the endpoint, and run it again")))
 	}
 }

@@ -11,15 +11,15 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/ruletrial/ruletrial/internal/backend"
-	"github.com/ruletrial/ruletrial/internal/cache"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 // Models are the two roles of a run.
-type Models struct{ Generator, Judge backend.Model }
+type Models struct{ Generator, Judge model.Model }
 
 // Names returns what a report says of the models.
 func (m Models) Names() report.Models {
@@ -28,7 +28,7 @@ func (m Models) Names() report.Models {
 
 // String says where calls go, for a log. An inherited base URL would otherwise decide that unseen.
 func (m Models) String() string {
-	at := func(model backend.Model) string {
+	at := func(model model.Model) string {
 		if model.Endpoint == "" {
 			return model.Name
 		}
@@ -101,7 +101,7 @@ func (r *Runner) Stopped() *report.Stop {
 	case r.parent.Err() != nil:
 		return &report.Stop{Message: "the run was interrupted", Hint: "run it again"}
 	default:
-		return &report.Stop{Message: cause.Error(), Hint: hint.Of(cause)}
+		return &report.Stop{Message: cause.Error(), Hint: diag.HintOf(cause)}
 	}
 }
 

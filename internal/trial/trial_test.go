@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend/fakemodel"
-	"github.com/ruletrial/ruletrial/internal/cache"
+	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/testkit/fakemodel"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 

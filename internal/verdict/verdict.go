@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // Verdict is what the evidence says about a change.
@@ -72,7 +72,7 @@ func ParseFailOn(list string) ([]Verdict, error) {
 	for word := range strings.SplitSeq(list, ",") {
 		v := Verdict(strings.ToLower(strings.TrimSpace(word)))
 		if !slices.Contains(byPrecedence(), v) || v.ExitCode() == 0 {
-			return nil, hint.Add(fmt.Errorf("fail-on: %q is not a verdict that can fail", strings.TrimSpace(word)),
+			return nil, diag.Hint(fmt.Errorf("fail-on: %q is not a verdict that can fail", strings.TrimSpace(word)),
 				"give none, or a comma list of incomplete, regression, failed_checks, not_evaluated, inconclusive, insufficient_data and no_regression_found")
 		}
 		verdicts = append(verdicts, v)
@@ -95,7 +95,7 @@ const (
 func ParsePolicy(name string) (Policy, error) {
 	p := Policy(strings.ToLower(strings.TrimSpace(name)))
 	if p != Strict && p != Confirm {
-		return "", hint.Add(fmt.Errorf("unknown policy %q", name), "the policies are confirm and strict")
+		return "", diag.Hint(fmt.Errorf("unknown policy %q", name), "the policies are confirm and strict")
 	}
 	return p, nil
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters/internal/process"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // setupTimeout bounds a command that calls no model.
@@ -60,7 +60,7 @@ func Prefixes(prefixes ...string) *regexp.Regexp {
 func Find(ctx context.Context, needs Needs, env environ.Env) (Program, error) {
 	install := fmt.Sprintf("install it with: npm install -g %s@latest", needs.Package)
 	if _, err := env.LookPath(needs.Name); err != nil {
-		return Program{}, hint.Add(err, "%s", install)
+		return Program{}, diag.Hint(err, "%s", install)
 	}
 	p := Program{Needs: needs, Env: env.Without(func(name string) bool {
 		return secretName.MatchString(name) && !needs.Secrets.MatchString(name)
@@ -70,10 +70,10 @@ func Find(ctx context.Context, needs Needs, env environ.Env) (Program, error) {
 		return Program{}, err
 	}
 	if p.Version = version.FindString(string(out)); p.Version == "" {
-		return Program{}, hint.Add(fmt.Errorf("%s --version printed no version", needs.Name), "%s", install)
+		return Program{}, diag.Hint(fmt.Errorf("%s --version printed no version", needs.Name), "%s", install)
 	}
 	if slices.Compare(numbers(p.Version), numbers(needs.Oldest)) < 0 {
-		return Program{}, hint.Add(fmt.Errorf("%s %s is too old: isolating it needs %s or later", needs.Name, p.Version, needs.Oldest), "%s", install)
+		return Program{}, diag.Hint(fmt.Errorf("%s %s is too old: isolating it needs %s or later", needs.Name, p.Version, needs.Oldest), "%s", install)
 	}
 	return p, nil
 }
@@ -102,7 +102,7 @@ func (p Program) Output(ctx context.Context, env []string, stdin []byte, args ..
 	})
 	if err != nil {
 		line := p.Name + " " + strings.Join(args, " ")
-		return nil, hint.Add(fmt.Errorf("%s: %w", line, err), "run %q to see why", line)
+		return nil, diag.Hint(fmt.Errorf("%s: %w", line, err), "run %q to see why", line)
 	}
 	return result.Stdout, nil
 }

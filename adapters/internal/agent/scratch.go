@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 // Scratch is a private directory that lasts for one call.

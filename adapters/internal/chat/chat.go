@@ -10,7 +10,7 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 // MaxReply is the most bytes that an answer, an HTTP body or a program's output may have.

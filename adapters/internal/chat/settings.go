@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/hint"
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // Setting is an optional part of a Config, named as its flag is.
@@ -65,14 +65,14 @@ func Check(backend string, cfg adapters.Config, supported ...Setting) error {
 		{ResponseFormat, cfg.ResponseFormat != ""},
 	} {
 		if s.set && !slices.Contains(supported, s.name) {
-			return hint.Add(fmt.Errorf("the %s backend has no %s setting", backend, s.name), "leave out --%s", s.name)
+			return diag.Hint(fmt.Errorf("the %s backend has no %s setting", backend, s.name), "leave out --%s", s.name)
 		}
 	}
 	if t := cfg.Temperature; t != nil && (math.IsNaN(*t) || *t < 0 || *t > 2) {
-		return hint.Add(fmt.Errorf("temperature %v is out of range", *t), "set --temperature to a number from 0 to 2")
+		return diag.Hint(fmt.Errorf("temperature %v is out of range", *t), "set --temperature to a number from 0 to 2")
 	}
 	if cfg.MaxTokens < 0 {
-		return hint.Add(errors.New("max-tokens is negative"), "set --max-tokens to a positive number")
+		return diag.Hint(errors.New("max-tokens is negative"), "set --max-tokens to a positive number")
 	}
 	return nil
 }
@@ -82,5 +82,5 @@ func OneOf(s Setting, value string, valid ...string) error {
 	if slices.Contains(valid, value) {
 		return nil
 	}
-	return hint.Add(fmt.Errorf("%s cannot be %q for this backend", s, value), "set --%s to one of: %s", s, strings.Join(valid, ", "))
+	return diag.Hint(fmt.Errorf("%s cannot be %q for this backend", s, value), "set --%s to one of: %s", s, strings.Join(valid, ", "))
 }

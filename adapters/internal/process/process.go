@@ -13,7 +13,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
-	"github.com/ruletrial/ruletrial/internal/backend/environ"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 // grace is how long a program has to clean up after it is asked to stop.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/render/junit"
-	rt "github.com/ruletrial/ruletrial/internal/render/rendertest"
 	"github.com/ruletrial/ruletrial/internal/report"
+	rt "github.com/ruletrial/ruletrial/internal/testkit/reporttest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 

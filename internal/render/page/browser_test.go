@@ -23,8 +23,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	rt "github.com/ruletrial/ruletrial/internal/render/rendertest"
 	"github.com/ruletrial/ruletrial/internal/report"
+	rt "github.com/ruletrial/ruletrial/internal/testkit/reporttest"
 )
 
 func TestInBrowser(t *testing.T) {

@@ -32,7 +32,7 @@ var (
 func Render(g *report.Gate) ([]byte, error) {
 	// Parsing here costs a millisecond, which commands that write no page do not pay.
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"where": render.Where, "count": words.Count,
+		"count":   words.Count,
 		"skipped": render.Label[instructions.SkipReason],
 		"style":   func() template.CSS { return template.CSS(style) },
 		"script":  func() template.JS { return template.JS(script) },

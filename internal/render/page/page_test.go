@@ -6,11 +6,11 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ruletrial/ruletrial/internal/finding"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/page"
-	rt "github.com/ruletrial/ruletrial/internal/render/rendertest"
 	"github.com/ruletrial/ruletrial/internal/report"
+	rt "github.com/ruletrial/ruletrial/internal/testkit/reporttest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -55,7 +55,7 @@ func mixed() *report.Gate {
 			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"}),
 		rt.Target("api/AGENTS.md", rt.Script{ID: "outage", Trials: "E"}),
 	)
-	g.Findings = []finding.Finding{{Path: "CLAUDE.md", Line: 3, Level: finding.Warning, Message: "The import @gone.md does not exist."}}
+	g.Findings = []diag.Diagnostic{{Path: "CLAUDE.md", Line: 3, Level: diag.Warning, Message: "The import @gone.md does not exist."}}
 	g.Skipped = []instructions.Skipped{{Path: "web/AGENTS.md", Reason: instructions.WhitespaceOnly}}
 	return g
 }

@@ -1,0 +1,100 @@
+// Package fakemodel is a model for tests whose answers depend on words in the instructions.
+//
+// An answer is "fine". It is "bad" if the instructions say HARM and the input says fragile,
+// or HURT and brittle, and else "great" if they say HELP. A serial number makes every answer differ, as sampled
+// ones do. The judge ranks them in that order.
+package fakemodel
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
+)
+
+// drafted is the reply to a request for cases, in a fence and with flaws that must be mended.
+const drafted = "Here are the {cases}:\n```json\n" + `{"cases": [
+ {"id": "Fragile One", "kind": "rule", "input": "a fragile task", "criteria": "Is right."},
+ {"id": "same", "kind": "control", "input": "task 2", "context": "known", "criteria": "Is right."},
+ {"id": "same", "input": "task 3", "criteria": "Is right."},
+ {"input": "task 4", "criteria": "Is right."}, {"input": "task 5", "criteria": "Is right."},
+ {"input": "task 6", "criteria": "Is right."}, {"id": "empty", "input": " ", "criteria": "Is right."}],
+ "triggers": [{"kind": "implicit", "query": "ship it"}, {"kind": "negative", "query": "ship a parcel"}]}` + "\n```"
+
+// Call is what Intercept sees of a call.
+type Call struct {
+	// N counts calls from 1.
+	N int
+	// Instruction is empty for a call to the judge.
+	Instruction, Input string
+	Judging            bool
+}
+
+// Model is safe for concurrent use.
+type Model struct {
+	// Intercept, if set, sees each call first. An error that it returns is the call's.
+	Intercept func(ctx context.Context, c Call) *adapters.Error
+
+	calls, serial atomic.Int64
+}
+
+// Calls is the number of calls so far, failed ones included.
+func (m *Model) Calls() int { return int(m.calls.Load()) }
+
+// Opened returns the model as a run takes it.
+func (m *Model) Opened() model.Model {
+	return model.Model{Backend: m, Name: "fake", Identity: "fake", Concurrency: 16}
+}
+
+// Server returns the same model behind a Chat Completions endpoint.
+func (m *Model) Server() *mockllm.Server { return &mockllm.Server{Generate: m.answer, Judge: judge} }
+
+func (m *Model) intercept(ctx context.Context, c Call) *adapters.Error {
+	c.N = int(m.calls.Add(1))
+	if m.Intercept == nil {
+		return nil
+	}
+	return m.Intercept(ctx, c)
+}
+
+// Generate implements [adapters.Backend].
+func (m *Model) Generate(ctx context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
+	if err := m.intercept(ctx, Call{Instruction: req.Instruction, Input: req.Input}); err != nil {
+		return adapters.Answer{}, err
+	}
+	return adapters.Answer{Text: m.answer(req.Instruction, req.Input), Metadata: []byte(`{"usage":{"input_tokens":10,"cached_tokens":4,"output_tokens":2}}`)}, nil
+}
+
+// Judge implements [adapters.Backend].
+func (m *Model) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.Judgment, error) {
+	if err := m.intercept(ctx, Call{Input: req.Input, Judging: true}); err != nil {
+		return adapters.Judgment{}, err
+	}
+	j := judge(req)
+	j.Metadata = []byte(`{"usage":{"input_tokens":7,"output_tokens":1}}`)
+	return j, nil
+}
+
+func (m *Model) answer(instruction, input string) string {
+	quality := "fine"
+	switch {
+	case strings.HasPrefix(instruction, "You write test cases"):
+		return drafted
+	case strings.Contains(instruction, "HARM") && strings.Contains(input, "fragile"),
+		strings.Contains(instruction, "HURT") && strings.Contains(input, "brittle"):
+		quality = "bad"
+	case strings.Contains(instruction, "HELP"):
+		quality = "great"
+	}
+	return fmt.Sprintf("%s answer %05d", quality, m.serial.Add(1))
+}
+
+func judge(req adapters.JudgeRequest) adapters.Judgment {
+	// The three words happen to be in alphabetical order.
+	winner := map[int]adapters.Winner{1: adapters.WinnerA, 0: adapters.WinnerTie, -1: adapters.WinnerB}[strings.Compare(req.A[:1], req.B[:1])]
+	return adapters.Judgment{Winner: winner, Reason: "By its first word."}
+}
