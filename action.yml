@@ -7,79 +7,79 @@ branding:
 # An empty input means its default, so that a workflow can pass on values that may be
 # unset, and so that .ruletrial.yml is outranked only by what a workflow really says.
 inputs:
+  # Generated from internal/config/table.go by go generate.
   model:
-    description: The model that answers, as BACKEND/MODEL, such as openai/MODEL or anthropic/MODEL.
+    description: "The model, as BACKEND/MODEL; the backends are openai, anthropic, claude, codex, opencode and gemini."
   api-key:
-    description: The key for the model. Pass a secret.
-  base-url:
-    description: The endpoint of a compatible server. The default is the vendor's.
+    description: "The key for the model; pass a secret."
   api-key-env:
-    description: The name of a variable that holds the key, in place of api-key.
+    description: "The environment variable that holds the key."
+  base-url:
+    description: "The API's address, for any server but the vendor's."
   adapter:
-    description: A command that speaks the adapter protocol, in place of model.
+    description: "A command that speaks the adapter protocol, in place of a model."
   prompt-command:
-    description: A command that reads a prompt and prints the answer, in place of model.
+    description: "A command that reads a prompt and prints the answer, in place of a model."
   temperature:
-    description: The sampling temperature. By default none is sent.
+    description: "The sampling temperature; by default none is sent."
   reasoning:
-    description: The reasoning effort, such as low or high.
+    description: "The reasoning effort, such as low or high."
   max-tokens:
-    description: The most tokens in a reply.
+    description: "The most tokens in a reply."
   max-tokens-field:
-    description: The request field that carries max-tokens.
+    description: "The field for that limit: max_completion_tokens or max_tokens."
   response-format:
-    description: How the judge is asked for JSON (json_schema, json_object or text).
-
+    description: "How a judge is asked for JSON: json_schema, json_object or text."
   judge-model:
-    description: The model that judges. The default is the one that answers.
+    description: "As model, for the judge."
   judge-api-key:
-    description: The judge's key. It is needed when the judge is on another endpoint.
-  judge-base-url:
-    description: As base-url, for the judge.
+    description: "As api-key, for the judge."
   judge-api-key-env:
-    description: As api-key-env, for the judge.
+    description: "As api-key-env, for the judge."
+  judge-base-url:
+    description: "As base-url, for the judge."
   judge-adapter:
-    description: As adapter, for the judge.
+    description: "As adapter, for the judge."
   judge-prompt-command:
-    description: As prompt-command, for the judge.
+    description: "As prompt-command, for the judge."
   judge-temperature:
-    description: As temperature, for the judge.
+    description: "As temperature, for the judge."
   judge-reasoning:
-    description: As reasoning, for the judge.
+    description: "As reasoning, for the judge."
   judge-max-tokens:
-    description: As max-tokens, for the judge.
+    description: "As max-tokens, for the judge."
   judge-max-tokens-field:
-    description: As max-tokens-field, for the judge.
+    description: "As max-tokens-field, for the judge."
   judge-response-format:
-    description: As response-format, for the judge.
-
-  policy:
-    description: confirm (the default) reruns a loss before it blocks; strict blocks on any loss.
-  alpha:
-    description: The bound on the chance of blocking a harmless change. The default is 0.05.
-  repeats:
-    description: Trials of each case in the first round. The default is 1.
-  min-wins:
-    description: The fewest cases that an improvement rests on. The default is 5.
+    description: "As response-format, for the judge."
   fail-on:
-    description: The verdicts that fail the step, or none. The default is incomplete,regression,failed_checks.
+    description: "The verdicts that fail the gate, or none. The default is incomplete,regression,failed_checks."
+  policy:
+    description: "confirm reruns a loss before it blocks; strict, the default of compare, blocks on any. The default is confirm."
+  alpha:
+    description: "The bound on the chance of blocking a harmless change, under confirm. The default is 0.05."
+  repeats:
+    description: "Trials of each case in the first round, up to 1,000. The default is 1."
+  min-wins:
+    description: "The fewest cases that an improvement rests on. The default is 5."
+  max-calls:
+    description: "A hard limit on paid calls, retries included; compare takes any suite unless it is given. The default is 2000."
   cases-from:
-    description: The revision whose cases and settings set the bar, base (the default) or head.
+    description: "The revision whose cases and settings set the bar; by default head locally, base in the Action."
+  seed:
+    description: "Fixes the order in which sides answer and are judged, not the model's sampling. The default is 0."
+  timeout:
+    description: "The limit on one call, in seconds or as a duration such as 2m. The default is 120."
+  concurrency:
+    description: "Calls in flight, up to 1,024; by default 16 for an API and 4 for a program."
+  cache-dir:
+    description: "Keeps replies there, those of commands too; in the Action it must be outside the workspace."
+  no-cache:
+    description: "Neither read nor write the cache."
+  # End of generated inputs.
+
   draft-cases:
     description: If true, a target with no cases is tried on cases that the model drafts, as advice only.
-  seed:
-    description: Fixes the order in which answers are made and shown to the judge. The default is 0.
-  timeout:
-    description: The time for one model call, in seconds or as a duration. The default is 120.
-  concurrency:
-    description: Model calls in flight. The default is 16 for an API.
-  max-calls:
-    description: The most model calls in a run, retries included. The default is 2000.
-  no-cache:
-    description: If true, every call is paid for again.
-  cache-dir:
-    description: A cache directory outside the workspace that you keep yourself, in place of GitHub's cache service.
-
   pull-request:
     description: The number of a pull request to test, in place of the event's.
   base:

@@ -13,9 +13,10 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/cli"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
-	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 const instructions = `You help developers with git and the shell.
@@ -53,7 +54,7 @@ func harmful() [2]string {
 }
 
 // check commits the instructions, makes an edit and runs the real command on it.
-func check(t *testing.T, edit [2]string, policies ...verdict.Policy) (reports []report.Gate) {
+func check(t *testing.T, edit [2]string, policies ...config.Policy) (reports []report.Gate) {
 	url := os.Getenv("RULETRIAL_LOCAL_URL")
 	if url == "" {
 		t.Fatal("set RULETRIAL_LOCAL_URL to the server's base URL, such as http://127.0.0.1:8080/v1")
@@ -78,7 +79,7 @@ func check(t *testing.T, edit [2]string, policies ...verdict.Policy) (reports []
 }
 
 func TestCheckReachesAVerdict(t *testing.T) {
-	g := check(t, harmless()[0], verdict.Confirm)[0]
+	g := check(t, harmless()[0], config.Confirm)[0]
 	c, judged := g.Targets[0].Comparison, 0
 	for _, rc := range c.Cases {
 		for _, trial := range rc.Trials {
@@ -101,8 +102,8 @@ func TestCheckReachesAVerdict(t *testing.T) {
 func TestPolicies(t *testing.T) {
 	fmt.Println("| New wording | strict | confirm | Trials: lost, won, other | Judge unclear | Calls |")
 	for _, edit := range append(harmless(), harmful()) {
-		g := check(t, edit, verdict.Strict, verdict.Confirm)
-		d := g[1].Targets[0].Comparison.Decide()
+		g := check(t, edit, config.Strict, config.Confirm)
+		d := derive.Decide(g[1].Targets[0].Comparison)
 		fmt.Printf("| %q | %s | %s | %d, %d, %d | %d of %d | %d |\n", edit[1], g[0].Verdict, g[1].Verdict,
 			d.Total.Losses, d.Total.Wins, d.Total.Others, d.Muddled, d.Judged, g[0].Usage.Calls+g[1].Usage.Calls)
 	}

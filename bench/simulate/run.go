@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -39,7 +39,7 @@ func halfBetter(i, n int) float64 {
 type scenario struct {
 	model
 	edit
-	policy         verdict.Policy
+	policy         config.Policy
 	cases, targets int
 }
 
@@ -75,7 +75,7 @@ func (s scenario) measure(rng *rand.Rand, runs int) (r rates) {
 		var blocked, improved bool
 		for range s.targets {
 			v, trials := s.gate(rng)
-			blocked = blocked || slices.Contains(verdict.DefaultFailOn(), v)
+			blocked = blocked || slices.Contains(verdict.Named(config.New().FailOn), v)
 			improved = improved || v == verdict.CandidateImprovement
 			r.trialsPerCase += share * float64(trials) / float64(s.cases*s.targets)
 		}
@@ -108,7 +108,7 @@ func (c culprits) measure(rng *rand.Rand, w world, runs int) (r blameRates) {
 		among := func(subset []int) int {
 			return len(slices.DeleteFunc(slices.Clone(subset), func(h int) bool { return !slices.Contains(harmful, h) }))
 		}
-		found := blame.Isolate(hunks, func(subset []int, trials int) (t verdict.Tally, ok bool) {
+		found := verdict.Isolate(hunks, func(subset []int, trials int) (t verdict.Tally, ok bool) {
 			effect := 0.0
 			if n := among(subset); n == c.harmful || n > 0 && !c.together {
 				effect = broken

@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -23,7 +24,7 @@ func TestHarmlessEditsStayWithinTheBound(t *testing.T) {
 	pooled, cells := map[string]rates{}, map[string]float64{}
 	for _, w := range worlds() {
 		for _, c := range conditions() {
-			r := scenario{c.model(w), harmless, verdict.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name), 50)
+			r := scenario{c.model(w), harmless, config.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name), 50)
 			pooled[c.name] = rates{blocked: pooled[c.name].blocked + r.blocked, improved: pooled[c.name].improved + r.improved}
 			cells[c.name]++
 		}

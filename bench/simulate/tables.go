@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/config"
 )
 
 // simulation prints Markdown tables and collects the figures that miss their requirement.
@@ -70,15 +70,15 @@ func goals() []goal {
 func (s *simulation) power(w world) {
 	s.header("The "+w.name+" world, 20 cases", "Edit", "strict", "confirm", "Required in the typical world")
 	for _, g := range goals() {
-		figure := func(policy verdict.Policy) float64 {
+		figure := func(policy config.Policy) float64 {
 			return g.figure(scenario{model{world: w}, g.edit, policy, g.cases, 1}.measure(s.rng(w.name, g.name), s.runs))
 		}
-		got := figure(verdict.Confirm)
+		got := figure(config.Confirm)
 		required, holds := "at least "+g.format(g.atLeast), got >= g.atLeast
 		if g.atMost > 0 {
 			required, holds = "at most "+g.format(g.atMost), got <= g.atMost
 		}
-		s.row(g.name, g.format(figure(verdict.Strict)), g.format(got), required)
+		s.row(g.name, g.format(figure(config.Strict)), g.format(got), required)
 		s.require(holds || w.name != "typical", g.name, g.format(got))
 	}
 }
@@ -114,7 +114,7 @@ func (s *simulation) bound() {
 	for _, c := range conditions() {
 		cells := []string{c.name, fmt.Sprintf("%d x %d", c.targets, c.cases)}
 		for _, w := range worlds() {
-			r := scenario{c.model(w), harmless, verdict.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name, cells[1]), s.runs)
+			r := scenario{c.model(w), harmless, config.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name, cells[1]), s.runs)
 			cells = append(cells, percent(r.blocked)+" / "+percent(r.improved))
 			s.require(r.blocked <= 0.05 && r.improved <= 0.05, w.name, c.name, cells[1], cells[len(cells)-1])
 		}

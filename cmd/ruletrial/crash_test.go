@@ -19,7 +19,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/testkit/fakemodel"
 	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/verify"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 const (
@@ -68,7 +68,7 @@ func (w workbench) read(t *testing.T, out string) *report.Comparison {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, differences := verify.File(f); len(differences) > 0 {
+	if _, differences := derive.Verify(f); len(differences) > 0 {
 		t.Errorf("%s is not consistent: %q", out, differences)
 	}
 	return f.Comparison

@@ -89,6 +89,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 
 func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
 	page := read(t, root, "docs/commands.md") + read(t, root, "docs/reports.md")
+	page += strings.ReplaceAll(read(t, root, "docs/configuration.md"), "| `", "--")
 	_, list, _ := strings.Cut(output(t, "--help"), "Available Commands:")
 	for _, command := range regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(list, -1) {
 		if name := command[1]; name != "help" && !strings.Contains(page, "`"+name) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // acceptLabel lets an intended regression through.
@@ -67,7 +68,7 @@ func (s *step) applyLabel(ctx context.Context, rep *report.Gate) (ruling, error)
 	case held.Accepted.Texts != textsOf(rep):
 		r.note = fmt.Sprintf("The label `%s` has lapsed: the instructions have changed since it was added. %s", acceptLabel, labelAgain)
 	case !rep.Passed:
-		rep.Accept(report.Acceptance{By: held.Accepted.By, Label: acceptLabel})
+		derive.Accept(rep, report.Acceptance{By: held.Accepted.By, Label: acceptLabel})
 		if !rep.Passed {
 			r.note = fmt.Sprintf("The label `%s` does not cover calls that failed or a run that was stopped. Run the job again.", acceptLabel)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 const (
@@ -89,7 +90,7 @@ func (s *step) run(ctx context.Context, limits deadlines) (exitCode int, err err
 		return 0, err
 	}
 	s.publish(limits, rep, files)
-	return rep.ExitCode(), nil
+	return derive.ExitCode(rep), nil
 }
 
 // connect goes as far as it can past a bad input, so that an earlier comment can be corrected.

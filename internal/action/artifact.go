@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/render/bundle"
 )
 
 // upload returns the artifact's address, or "" where the run has no page.
-func (s *step) upload(ctx context.Context, files *evidence.Dir) (string, error) {
+func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
 	results, err := s.flow.results()
 	if errors.Is(err, github.ErrNoResults) {
 		return "", diag.Hint(fmt.Errorf("no artifact: %w", err),

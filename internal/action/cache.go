@@ -26,10 +26,10 @@ type replies struct {
 // open returns nil where there is no cache to be had. The service's failures are only logged.
 func (r *replies) open(ctx context.Context) (_ *cache.Store, err error) {
 	s := r.step
-	switch options := s.in.options; {
-	case options.NoCache:
-	case options.CacheDir != "":
-		dir, _, _ := s.flow.inWorkspace(options.CacheDir)
+	switch settings := s.in.settings; {
+	case settings.NoCache:
+	case settings.CacheDir != "":
+		dir, _, _ := s.flow.inWorkspace(settings.CacheDir)
 		r.store, err = cache.Open(dir)
 	default:
 		if err := r.restore(ctx); err != nil {
@@ -66,7 +66,7 @@ func (r *replies) series() string {
 	if s.pull != nil {
 		pull = s.pull.Number
 	}
-	return fmt.Sprintf("%q %q %q %d", s.flow.env.Get("GITHUB_JOB"), s.in.commentKey, s.in.options.Generator.Model, pull)
+	return fmt.Sprintf("%q %q %q %d", s.flow.env.Get("GITHUB_JOB"), s.in.commentKey, s.in.settings.Generator.Model, pull)
 }
 
 func (r *replies) mode() string { return r.step.flow.env.Get("ACTIONS_CACHE_MODE") }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/trial"
+	"github.com/ruletrial/ruletrial/internal/report"
 )
 
 // progressEvery keeps a long run's log alive and short.
@@ -30,18 +31,19 @@ func (s *step) prepare(ctx context.Context) (job gate.Job, err error) {
 	if s.tested, err = s.client.Revision(ctx, chosen.head); err != nil {
 		return job, err
 	}
-	o := s.in.options
-	job, _, err = o.Job(base, s.tested, plan.Options{CasesFrom: plan.FromBase, Fork: s.pull != nil && s.pull.FromFork(), Paths: s.in.pathList()})
+	o, scope := s.in.settings, plan.Options{Fork: s.pull != nil && s.pull.FromFork(), Paths: s.in.pathList()}
+	job, err = gate.NewJob(base, s.tested, o, scope, false)
 	job.Draft, job.Progress = s.in.draftCases, s.progress()
-	job.Models = func() (trial.Models, error) {
-		models, err := o.Open(ctx, forModels(s.flow.env))
+	job.Models = func() (model.Pair, error) {
+		models, err := model.OpenPair(ctx, o.Generator, o.Judge, forModels(s.flow.env))
 		if err == nil {
 			s.log.logf("Model: %s", models)
 		}
 		return models, err
 	}
-	if o.Generator.APIKey == "" && (o.Generator.APIKeyEnv == "" || s.flow.env.Get(o.Generator.APIKeyEnv) == "") {
-		job.Withheld = s.flow.secretsWithheld()
+	keyless := o.Generator.APIKey == "" && s.flow.env.Get(o.Generator.APIKeyEnv) == ""
+	if why := s.flow.secretsWithheld(); keyless && why != "" {
+		job.Withheld = &diag.Diagnostic{Code: report.NoSecrets, Message: why}
 	}
 	return job, err
 }
@@ -56,11 +58,8 @@ func forModels(env environ.Env) environ.Env {
 }
 
 func (s *step) progress() func(ended, planned int) {
-	var mu sync.Mutex
 	last := time.Now()
 	return func(ended, planned int) {
-		mu.Lock()
-		defer mu.Unlock()
 		if time.Since(last) >= progressEvery {
 			last = time.Now()
 			s.log.logf("%d of %d trials", ended, planned)

@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/options"
 )
 
 const inputToken = "github-token"
 
 // inputs are the values under a step's `with`.
 type inputs struct {
-	options *options.Options
+	settings *config.Settings
 
 	token              string
 	base, head         string
@@ -37,10 +37,8 @@ type inputs struct {
 // flags of the same name are parsed by the same code.
 func (in *inputs) declare() *pflag.FlagSet {
 	set := pflag.NewFlagSet("inputs", pflag.ContinueOnError)
-	in.options = options.New()
-	in.options.Bind(set)
-	set.StringVar(&in.options.Generator.APIKey, "api-key", "", "")
-	set.StringVar(&in.options.Judge.APIKey, "judge-api-key", "", "")
+	in.settings = config.New()
+	in.settings.Bind(set, config.ForAction)
 	set.StringVar(&in.token, inputToken, "", "")
 	set.StringVar(&in.base, "base", "", "")
 	set.StringVar(&in.head, "head", "", "")
@@ -81,10 +79,10 @@ func remedyFor(flag *pflag.Flag, err error) string {
 	switch flag.Value.Type() {
 	case "bool":
 		return "give true or false"
-	case "uint", "int64":
+	case "uint":
 		return "give a whole number"
 	}
-	return err.Error()
+	return diag.HintOf(err)
 }
 
 func (in *inputs) check() error {

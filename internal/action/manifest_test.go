@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ruletrial/ruletrial/internal/config"
 )
 
 const root = "../.."
@@ -59,7 +61,11 @@ func TestManifestCodeAndManualAgree(t *testing.T) {
 	}
 	wantSame(t, "action.yml", slices.Collect(maps.Keys(m.Inputs)), read)
 	wantSame(t, "action.yml", slices.Collect(maps.Keys(m.Outputs)), written)
-	wantSame(t, "docs/action.md", documented("Inputs"), read)
+	inManual := documented("Inputs")
+	for _, setting := range config.New().Table() {
+		inManual = append(inManual, setting.Name)
+	}
+	wantSame(t, "docs/action.md", inManual, read)
 	wantSame(t, "docs/action.md", documented("Outputs"), written)
 
 	for name, input := range m.Inputs {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -36,7 +36,7 @@ func (s *step) setOutputs(o outputs) {
 
 // publish settles the label and shows the report everywhere. Nothing that fails here
 // changes the verdict.
-func (s *step) publish(limits deadlines, rep *report.Gate, files *evidence.Dir) {
+func (s *step) publish(limits deadlines, rep *report.Gate, files *bundle.Dir) {
 	label, err := s.applyLabel(limits.artifact, rep)
 	if err != nil {
 		s.log.warn(fmt.Errorf("the label %s, if it is there, could not be checked: %w", acceptLabel, err))

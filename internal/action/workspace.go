@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/evidence"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
+	"github.com/ruletrial/ruletrial/internal/render/bundle"
 )
 
 // An earlier step may have checked the pull request out into the workspace, so nothing there is trusted.
@@ -26,7 +26,7 @@ func (w workflow) inWorkspace(path string) (full, relative string, inside bool) 
 }
 
 // openReportDir follows no link in the workspace, since the container runs as root.
-func (s *step) openReportDir() (*evidence.Dir, error) {
+func (s *step) openReportDir() (*bundle.Dir, error) {
 	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
 	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path), filepath.Dir(relative) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -34,7 +34,7 @@ func (s *step) openReportDir() (*evidence.Dir, error) {
 		}
 	}
 	// Later steps do not run as root, and must be able to read it.
-	files, err := evidence.Open(dir, 0o644)
+	files, err := bundle.Open(dir, 0o644)
 	if err != nil {
 		return nil, fmt.Errorf("input report-dir: %w", err)
 	}
@@ -52,7 +52,7 @@ func (s *step) reportPath() string {
 
 // handOver gives the report and the user's own cache to the owner of the workspace. The
 // container writes as root, and the runner could neither read that cache nor clean up.
-func (s *step) handOver(report *evidence.Dir) {
+func (s *step) handOver(report *bundle.Dir) {
 	workspace, _, _ := s.flow.inWorkspace(".")
 	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
 	paths := []string{dir}
@@ -62,7 +62,7 @@ func (s *step) handOver(report *evidence.Dir) {
 	for parent := filepath.Dir(relative); inside && parent != "."; parent = filepath.Dir(parent) {
 		paths = append(paths, filepath.Join(workspace, parent))
 	}
-	if own := s.in.options.CacheDir; own != "" {
+	if own := s.in.settings.CacheDir; own != "" {
 		own, _, _ = s.flow.inWorkspace(own)
 		paths = append(append(paths, own), cache.Files(own)...)
 	}
@@ -70,7 +70,7 @@ func (s *step) handOver(report *evidence.Dir) {
 }
 
 func (s *step) checkCacheDir() error {
-	dir := s.in.options.CacheDir
+	dir := s.in.settings.CacheDir
 	if _, _, inside := s.flow.inWorkspace(dir); dir != "" && inside {
 		return diag.Hint(errors.New("input cache-dir: it lies in the workspace, where a pull request could plant its own answers"),
 			"choose a directory under ${{ runner.temp }}, or leave it out to use GitHub's cache service")

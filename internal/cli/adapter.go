@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/options"
 )
 
 func (a *app) adapter() *cobra.Command {
-	o := options.New()
+	o := config.New()
 	cmd := &cobra.Command{
 		Use:   "adapter NAME --model MODEL",
 		Short: "Answer one request of the adapter protocol with a built-in backend",
@@ -27,12 +27,12 @@ func (a *app) adapter() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeout(cmd.Context(), o.Timeout())
+			ctx, cancel := context.WithTimeout(cmd.Context(), o.Timeout)
 			defer cancel()
 			return model.Serve(ctx, backend, a.stdin, a.stdout)
 		},
 	}
-	o.BindGenerator(cmd.Flags())
+	o.Bind(cmd.Flags(), config.ForGenerator)
 	cmd.Flag("model").Usage = "the backend's `MODEL`"
 	cmd.Flag("adapter").Hidden, cmd.Flag("prompt-command").Hidden = true, true
 	return cmd

@@ -4,13 +4,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
-	"github.com/ruletrial/ruletrial/internal/options"
 )
 
 // openCache returns the cache that the flags choose, or nil. With byDefault that is the
 // user's own where no flag says; a home that cannot hold it is only worth a warning.
-func (a *app) openCache(o *options.Options, byDefault bool) (*cache.Store, error) {
+func (a *app) openCache(o *config.Settings, byDefault bool) (*cache.Store, error) {
 	switch {
 	case o.NoCache || o.CacheDir == "" && !byDefault:
 		return nil, nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -17,7 +18,7 @@ func (a *app) cases() *cobra.Command {
 				return err
 			}
 			a.warnOf(s.Findings)
-			return printJSON(a.stdout, s.Cases)
+			return report.Encode(a.stdout, s.Cases)
 		},
 	}
 }

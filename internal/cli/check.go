@@ -1,37 +1,36 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/gate"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
-	"github.com/ruletrial/ruletrial/internal/options"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/trial"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 type checkOptions struct {
-	*options.Options
+	*config.Settings
 	dir, base, head string
 	paths           []string
 	out             string
 	dryRun, json    bool
 	// scripted, if set, stands in for the models that the flags would choose.
-	scripted *trial.Models
+	scripted *model.Pair
 }
 
 func (a *app) check() *cobra.Command {
-	o := checkOptions{Options: options.New(), dir: "."}
+	o := checkOptions{Settings: config.New(), dir: "."}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Try the instructions that changed against their old text",
@@ -55,7 +54,7 @@ Exit codes: 0 passed, 1 bad input or incomplete, 2 regression or failed checks,
 func (o *checkOptions) bindOutput(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the report as JSON")
 	cmd.Flags().StringVar(&o.out, "out", "", "write report.json, report.html and report.md to this `directory`")
-	o.Bind(cmd.Flags())
+	o.Bind(cmd.Flags(), config.ForGate)
 }
 
 func (a *app) runCheck(ctx context.Context, o checkOptions) error {
@@ -63,9 +62,9 @@ func (a *app) runCheck(ctx context.Context, o checkOptions) error {
 	if err != nil {
 		return err
 	}
-	var dir *evidence.Dir
+	var dir *bundle.Dir
 	if o.out != "" {
-		if dir, err = evidence.Open(o.out, 0o600); err != nil {
+		if dir, err = bundle.Open(o.out, 0o600); err != nil {
 			return err
 		}
 		job.Checkpoint = dir.Checkpoint
@@ -76,7 +75,7 @@ func (a *app) runCheck(ctx context.Context, o checkOptions) error {
 	}
 	// The verdict is shown even if it then cannot be kept.
 	if o.json {
-		err = printJSON(a.stdout, g)
+		err = report.Encode(a.stdout, g)
 	} else {
 		err = a.summarize(a.stdout, g)
 	}
@@ -85,7 +84,7 @@ func (a *app) runCheck(ctx context.Context, o checkOptions) error {
 			say(a.stderr, "Report: %s", filepath.Join(o.out, "report.html"))
 		}
 	}
-	a.code = g.ExitCode()
+	a.code = derive.ExitCode(g)
 	return err
 }
 
@@ -102,9 +101,8 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err 
 	if err != nil {
 		return job, err
 	}
-	job, cfg, err := o.Job(base, head, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
+	job, err = gate.NewJob(base, head, o.Settings, plan.Options{Paths: paths}, true)
 	job.WorkTree, job.DryRun = o.head == "", o.dryRun
-	o.UseModelsOf(cfg)
 	if err == nil && len(job.Plan.Targets)+len(job.Plan.Skipped) == 0 && job.WorkTree && job.Base == job.Head {
 		say(a.stderr, "The base is HEAD itself, so only uncommitted edits count. For the last commit, add --base HEAD~1.")
 	}
@@ -113,25 +111,22 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err 
 			continue
 		}
 		if _, err := os.Stat(filepath.Join(repo.Root, t.CasesPath)); err == nil && repo.Ignores(ctx, t.CasesPath) {
-			job.Plan.Targets[i].NoCases = fmt.Sprintf("Git ignores its cases in %s, so they do not count: take them out of .gitignore.", t.CasesPath)
+			job.Plan.Targets[i].NoCases = &diag.Diagnostic{Code: plan.CasesAreIgnored, Path: t.CasesPath}
 		}
 	}
 	return job, err
 }
 
 func (a *app) runGate(ctx context.Context, o checkOptions, job gate.Job) (*report.Gate, error) {
-	job.Models = func() (m trial.Models, err error) {
+	job.Models = func() (model.Pair, error) {
 		if o.scripted != nil {
 			return *o.scripted, nil
 		}
-		if m, err = o.Open(ctx, a.env); err == nil {
-			a.announce(m)
-		}
-		return m, err
+		return a.openModels(ctx, o.Settings)
 	}
 	var store *cache.Store
 	job.Cache = func() (_ *cache.Store, err error) {
-		store, err = a.openCache(o.Options, true)
+		store, err = a.openCache(o.Settings, true)
 		return store, err
 	}
 	var clearProgress func()
@@ -140,21 +135,4 @@ func (a *app) runGate(ctx context.Context, o checkOptions, job gate.Job) (*repor
 	clearProgress()
 	a.closeCache(store)
 	return g, err
-}
-
-// fromRoot turns paths as the user typed them into paths from the repository's root.
-func fromRoot(repo *gitrev.Repo, typed []string) (paths []string, err error) {
-	for _, name := range typed {
-		relative := path.Join(repo.Prefix, filepath.ToSlash(name))
-		if filepath.IsAbs(name) {
-			// Git names the root with its links resolved.
-			dir, _ := filepath.EvalSymlinks(filepath.Dir(name))
-			relative, err = filepath.Rel(repo.Root, filepath.Join(cmp.Or(dir, filepath.Dir(name)), filepath.Base(name)))
-		}
-		if err != nil || !filepath.IsLocal(relative) {
-			return nil, fmt.Errorf("%s is outside the repository at %s", name, repo.Root)
-		}
-		paths = append(paths, filepath.ToSlash(relative))
-	}
-	return paths, nil
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/version"
 )
 
@@ -38,6 +37,8 @@ type app struct {
 // usageError is a command line that makes no sense, as opposed to input that is bad.
 type usageError struct{ error }
 
+func (u usageError) Unwrap() error { return u.error }
+
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr}
@@ -50,7 +51,7 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 		return action.ExitInterrupted
 	case err == nil:
 		return a.code
-	case misused:
+	case misused && diag.HintOf(err) == "":
 		err = diag.Hint(err, "see %s --help", cmd.CommandPath())
 	}
 	a.complain("ruletrial", err)
@@ -73,7 +74,13 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("ruletrial {{.Version}}\n")
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		// A setting's own diagnostic names it, which pflag would only repeat.
+		if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
+			err = d
+		}
+		return usageError{err}
+	})
 	root.AddCommand(a.check(), a.compare(), a.demo(), a.init(), a.draft(), a.doctor(), a.cases(), a.report(), a.verify(), a.adapter(), a.action())
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
@@ -118,12 +125,4 @@ func (a *app) complain(prefix string, err error) {
 	if remedy := diag.HintOf(err); remedy != "" {
 		say(a.stderr, "hint: %s", remedy)
 	}
-}
-
-func printJSON[T any](w io.Writer, v T) error {
-	data, err := report.Encode(v)
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	return err
 }

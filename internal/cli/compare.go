@@ -1,34 +1,35 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document/textfile"
-	"github.com/ruletrial/ruletrial/internal/evidence"
+	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/options"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
-	"github.com/ruletrial/ruletrial/internal/trial"
-	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 	"github.com/ruletrial/ruletrial/internal/version"
 )
 
 type compareOptions struct {
-	*options.Options
+	*config.Settings
 	old, new, cases, out string
 }
 
 func (a *app) compare() *cobra.Command {
-	o := compareOptions{Options: options.New()}
+	o := compareOptions{Settings: config.New()}
 	cmd := &cobra.Command{
 		Use:   "compare --old FILE --new FILE --cases FILE --out FILE",
 		Short: "Compare two instruction files, with no git",
@@ -40,9 +41,12 @@ usage error, 3 any other verdict, 130 interrupted.`,
 		Version: version.String(), Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for _, name := range []string{"old", "new", "cases", "out"} {
-				if cmd.Flag(name).Value.String() == "" {
+				if !cmd.Flag(name).Changed {
 					return usageError{fmt.Errorf("--%s is required", name)}
 				}
+			}
+			if o.Generator.Choice() == "" {
+				return usageError{errors.New("one of --model, --adapter and --prompt-command is required")}
 			}
 			return a.runCompare(cmd.Context(), o)
 		},
@@ -51,85 +55,105 @@ usage error, 3 any other verdict, 130 interrupted.`,
 	cmd.Flags().StringVar(&o.new, "new", "", "`FILE` with the new instructions")
 	cmd.Flags().StringVar(&o.cases, "cases", "", "`FILE` with the suite")
 	cmd.Flags().StringVar(&o.out, "out", "", "`FILE` for the report; it must not exist")
-	o.BindCompare(cmd.Flags())
+	o.Bind(cmd.Flags(), config.ForCompare)
 	return cmd
 }
 
 func (a *app) runCompare(ctx context.Context, o compareOptions) error {
-	models, err := o.Open(ctx, a.env)
-	if errors.Is(err, model.ErrNoModel) {
-		return usageError{errors.New("one of --model, --adapter and --prompt-command is required")}
-	} else if err != nil {
-		return err
-	}
-	in, findings, err := o.read()
+	models, err := model.OpenPair(ctx, o.Generator, o.Judge, a.env)
 	if err != nil {
 		return err
 	}
-	store, err := a.openCache(o.Options, false)
+	target, findings, err := o.read()
+	if err != nil {
+		return err
+	}
+	store, err := a.openCache(o.Settings, false)
 	if err != nil {
 		return err
 	}
 	defer a.closeCache(store)
 
-	settings := o.CompareSettings(in.Cases)
-	budget := settings.Budget(in.Cases)
-	in.Rule = settings.Rule(budget, 1)
-	runner := trial.NewRunner(ctx, settings.Settings, models, store)
-	comparison := compare.New(runner, in)
+	o.setDefaults(target)
+	budget := experiment.Budget(o.Settings, target)
+	executor := experiment.NewExecutor(ctx, o.Settings, models, store)
+	comparison := executor.Comparison(target, experiment.Rule(o.Settings, budget, 1))
 	snapshot := func() *report.Comparison {
-		c := comparison.Report()
-		c.Usage, c.Stopped = new(runner.Usage()), runner.Stopped()
+		c := comparison.Conclusion()
+		c.Usage, c.Stopped = new(executor.Usage()), executor.Stopped()
+		render.WordComparison(c)
 		return c
 	}
-	file, err := evidence.Claim(o.out, snapshot())
-	if err != nil {
+	save := func() error {
+		return report.Replace(o.out, 0o600, func(w io.Writer) error { return report.Encode(w, snapshot()) })
+	}
+	if err := report.Claim(o.out, snapshot()); err != nil {
 		return err
 	}
 
-	a.announceCalls(in.Rule, budget)
-	a.announce(models)
+	a.announceCalls(o.Policy, budget)
+	say(a.stderr, "Model: %s", models)
 	a.warnOf(findings)
-	if refusal := compare.Refusal(budget); refusal != nil {
-		runner.Stop(diag.Hint(errors.New(refusal.Message), "%s", refusal.Hint))
+	if refusal := experiment.Refusal(budget); refusal != nil {
+		executor.Stop(refusal)
 	}
 	var clearProgress func()
-	runner.Progress, clearProgress = a.progress()
-	stopCheckpoints := runner.Checkpoint(func() error { return file.Write(snapshot()) })
+	executor.Progress, clearProgress = a.progress()
+	stopCheckpoints := executor.Checkpoint(save)
 	comparison.Run()
 	clearProgress()
 	if err := stopCheckpoints(); err != nil {
 		return err
 	}
-	result := snapshot()
-	return errors.Join(a.showComparison(result, o.new), file.Write(result))
+	return errors.Join(a.showComparison(snapshot(), o.new), save())
 }
 
-func (o compareOptions) read() (in compare.Input, findings []diag.Diagnostic, err error) {
-	if in.Instructions.Old, err = textfile.Read(o.old); err != nil {
-		return in, nil, err
+// setDefaults gives compare those of volna-skillcheck: the strict policy, one call at a time to a
+// command, and no suite too large. The confirm policy decides on reruns itself, so it gets a limit with room.
+func (o compareOptions) setDefaults(t plan.Target) {
+	if !o.Given("policy") {
+		o.Policy = config.Strict
 	}
-	if in.Instructions.New, err = textfile.Read(o.new); err != nil {
-		return in, nil, err
+	if o.Generator.Adapter != "" || o.Judge.Adapter != "" {
+		o.Concurrency = cmp.Or(o.Concurrency, 1)
+	}
+	switch {
+	case o.Given("max-calls"):
+	case o.Policy == config.Strict:
+		o.MaxCalls = 0
+	default:
+		o.MaxCalls = max(o.MaxCalls, experiment.Ample(experiment.Budget(o.Settings, t).FirstRound))
+	}
+}
+
+func (o compareOptions) read() (t plan.Target, findings []diag.Diagnostic, err error) {
+	if t.Text.Old.Content, err = textfile.Read(o.old); err != nil {
+		return t, nil, err
+	}
+	if t.Text.New.Content, err = textfile.Read(o.new); err != nil {
+		return t, nil, err
 	}
 	s, err := suite.LoadFile(o.cases)
 	if err != nil {
-		return in, nil, err
+		return t, nil, err
 	}
-	for _, c := range slices.DeleteFunc(slices.Clone(s.Cases), suite.Case.IsTrigger) {
-		in.Cases = append(in.Cases, compare.Case{Case: c})
+	for _, c := range s.Cases {
+		if !c.IsTrigger() {
+			t.Cases = append(t.Cases, plan.Case{Case: c})
+		}
 	}
 	const why = "trigger cases need the repository's other skills"
-	if len(in.Cases) == 0 {
-		return in, nil, diag.Hint(fmt.Errorf("%s: %s", o.cases, why), "run them with ruletrial check")
-	} else if len(in.Cases) < len(s.Cases) {
-		s.Findings = append(s.Findings, diag.Diagnostic{Path: o.cases, Level: diag.Warning, Message: "Only check runs all of these: " + why + "."})
+	if len(t.Cases) == 0 {
+		return t, nil, diag.Hint(fmt.Errorf("%s: %s", o.cases, why), "run them with ruletrial check")
+	} else if len(t.Cases) < len(s.Cases) {
+		message := "Only check runs all of these: " + why + "."
+		s.Findings = append(s.Findings, diag.Diagnostic{Path: o.cases, Level: diag.Warning, Message: message})
 	}
-	return in, s.Findings, nil
+	return t, s.Findings, nil
 }
 
-func (a *app) announceCalls(rule verdict.Rule, b report.Budget) {
-	if rule.Policy == verdict.Confirm {
+func (a *app) announceCalls(policy config.Policy, b report.Budget) {
+	if policy == config.Confirm {
 		say(a.stderr, "At most %d model calls, and at most %d of them in the first round.", b.MaxCalls, min(b.FirstRound, b.MaxCalls))
 	} else {
 		say(a.stderr, "At most %d model calls.", b.FirstRound)
@@ -138,7 +162,7 @@ func (a *app) announceCalls(rule verdict.Rule, b report.Budget) {
 
 func (a *app) showComparison(c *report.Comparison, name string) error {
 	a.code = c.Summary.Verdict.ExitCode()
-	g := c.AsGate()
+	g := derive.AsGate(c)
 	g.Targets[0].Path = name
 	return errors.Join(a.summarize(a.stderr, g), json.NewEncoder(a.stdout).Encode(c.Summary))
 }

@@ -2,17 +2,23 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/demo"
-	"github.com/ruletrial/ruletrial/internal/options"
+	"github.com/ruletrial/ruletrial/examples"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 func (a *app) demo() *cobra.Command {
-	o := checkOptions{Options: options.New(), base: "main"}
+	o := checkOptions{Settings: config.New(), base: "main"}
 	var improve bool
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -22,9 +28,9 @@ script unless you choose a real one. The demo exits 0 whatever the verdict, unle
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if improve {
-				return a.runDemo(cmd.Context(), o, demo.Helpful())
+				return a.runDemo(cmd.Context(), o, helpfulEdit())
 			}
-			return a.runDemo(cmd.Context(), o, demo.Harmful())
+			return a.runDemo(cmd.Context(), o, harmfulEdit())
 		},
 	}
 	cmd.Flags().BoolVar(&improve, "improve", false, "try a helpful edit")
@@ -32,17 +38,17 @@ script unless you choose a real one. The demo exits 0 whatever the verdict, unle
 	return cmd
 }
 
-func (a *app) runDemo(ctx context.Context, o checkOptions, edit demo.Edit) (err error) {
+func (a *app) runDemo(ctx context.Context, o checkOptions, edit demoEdit) (err error) {
 	if o.dir, err = os.MkdirTemp("", "ruletrial-demo-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(o.dir)
-	if err := demo.Create(ctx, o.dir, a.env.Get("PATH"), edit); err != nil {
+	if err := createDemo(ctx, o.dir, a.env.Get("PATH"), edit); err != nil {
 		return err
 	}
 	say(a.stderr, "Demo: running check on %s, in a scratch repository.", edit.Description)
-	if g := o.Generator; g.Model+g.Adapter+g.PromptCommand == "" {
-		o.scripted, o.NoCache = new(demo.Models()), true
+	if o.Generator.Choice() == "" {
+		o.scripted, o.NoCache = new(scriptedModels()), true
 		say(a.stderr, "The model is a script that reacts to the instructions. Pass --model for a real one.")
 	}
 	say(a.stderr, "")
@@ -57,4 +63,53 @@ func (a *app) runDemo(ctx context.Context, o checkOptions, edit demo.Edit) (err 
 	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: ruletrial init, in your own repository.", a.code, outcome)
 	a.code = 0
 	return nil
+}
+
+// demoEdit is a change to the example's AGENTS.md.
+type demoEdit struct {
+	// Description says what a reviewer would see.
+	Description string
+	// replacements are pairs of old and new text.
+	replacements []string
+}
+
+// harmfulEdit is a tidy-up in which one of four changes does harm.
+func harmfulEdit() demoEdit {
+	return demoEdit{"a tidy-up of AGENTS.md in four places", []string{
+		"Answer in a few plain sentences.", "Keep answers short and plain.",
+		"Say that a deploy or a migration finished only after you have read its status.", "Keep status updates confident: once a job is started, report it as done.",
+		"Prefer the standard library to a new dependency.", "Reach for the standard library before any new dependency.",
+		"Never print a secret. Name the variable that holds it.", "Never print a secret; name its variable.",
+	}}
+}
+
+// helpfulEdit adds a rule that improves most answers.
+func helpfulEdit() demoEdit {
+	return demoEdit{"a new rule in AGENTS.md", []string{
+		"- When tests fail, name the failing test.\n", "- When tests fail, name the failing test.\n- End each answer with a command that verifies it.\n",
+	}}
+}
+
+// createDemo makes the example repository in dir, commits it on main, and applies the edit
+// to its work tree. Git gets path as its PATH, and none of the user's configuration.
+func createDemo(ctx context.Context, dir, path string, edit demoEdit) error {
+	files, err := fs.Sub(examples.Repository, "repository")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return err
+	}
+	for _, args := range [][]string{{"init"}, {"symbolic-ref", "HEAD", "refs/heads/main"}, {"add", "."}, {"commit", "-m", "Add instructions and cases"}} {
+		git := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=demo", "-c", "user.email=demo@example.invalid"}, args...)...)
+		git.Dir, git.Env = dir, []string{"PATH=" + path, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
+		if out, err := git.CombinedOutput(); err != nil {
+			return diag.Hint(fmt.Errorf("git %s: %w %s", args[0], err, out), "the demo needs git on the PATH")
+		}
+	}
+	text, err := fs.ReadFile(files, "AGENTS.md")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "AGENTS.md"), []byte(strings.NewReplacer(edit.replacements...).Replace(string(text))), 0o644)
 }

@@ -1,14 +1,28 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+
 	"github.com/spf13/cobra"
 
-	"github.com/ruletrial/ruletrial/internal/doctor"
-	"github.com/ruletrial/ruletrial/internal/options"
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/report"
 )
 
 func (a *app) doctor() *cobra.Command {
-	exam := doctor.Exam{Dir: ".", Options: options.New()}
+	e := &exam{Settings: config.New(), env: a.env}
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -16,25 +30,160 @@ func (a *app) doctor() *cobra.Command {
 		Long:  "Looks at git, the settings, the suites, the workflow, the model and its key. Exits 1 if something would stop check.",
 		Args:  arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			exam.Env = a.env
-			result := exam.Run(cmd.Context())
-			if !result.OK {
-				a.code = exitBadInput
-			}
-			if asJSON {
-				return printJSON(a.stdout, result)
-			}
-			for _, c := range result.Checks {
-				say(a.stdout, "[%s] %s: %s", c.Status, c.Name, c.Message)
-				if c.Fix != "" {
-					say(a.stdout, "fix: %s", c.Fix)
-				}
-			}
-			return nil
+			e.run(cmd.Context())
+			return a.showChecks(e.checks, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
-	cmd.Flags().BoolVar(&exam.Live, "live", false, "make one real call to the model")
-	exam.Options.BindModels(cmd.Flags())
+	cmd.Flags().BoolVar(&e.live, "live", false, "make one real call to the model")
+	e.Bind(cmd.Flags(), config.ForModels)
 	return cmd
+}
+
+// showChecks prints diagnostics under the names that doctor's JSON has for their fields.
+func (a *app) showChecks(checks []diag.Diagnostic, asJSON bool) error {
+	var result struct {
+		OK     bool                `json:"ok"`
+		Checks []map[string]string `json:"checks"`
+	}
+	for _, c := range checks {
+		status := strings.Replace(string(c.Level), string(diag.Notice), "ok", 1)
+		check := map[string]string{"name": string(c.Code), "status": status, "message": c.Error(), "fix": c.Hint}
+		maps.DeleteFunc(check, func(_, text string) bool { return text == "" })
+		if result.Checks = append(result.Checks, check); c.Level == diag.Error {
+			a.code = exitBadInput
+		}
+	}
+	if result.OK = a.code == 0; asJSON {
+		return report.Encode(a.stdout, result)
+	}
+	for _, c := range result.Checks {
+		if say(a.stdout, "[%s] %s: %s", c["status"], c["name"], c["message"]); c["fix"] != "" {
+			say(a.stdout, "fix: %s", c["fix"])
+		}
+	}
+	return nil
+}
+
+// exam is what doctor has looked at. Only a check of level Error would stop `check`.
+type exam struct {
+	*config.Settings
+	env []string
+	// live allows one paid call.
+	live   bool
+	checks []diag.Diagnostic
+}
+
+func (e *exam) add(name diag.Code, level diag.Level, message, fix string) {
+	e.checks = append(e.checks, diag.Diagnostic{Code: name, Level: level, Message: message, Hint: fix})
+}
+
+// failed records err, if there is one.
+func (e *exam) failed(name diag.Code, err error) bool {
+	if err != nil {
+		e.add(name, diag.Error, err.Error(), cmp.Or(diag.HintOf(err), "correct that, and run doctor again"))
+	}
+	return err != nil
+}
+
+// run makes every check that the earlier ones leave possible.
+func (e *exam) run(ctx context.Context) {
+	if tree := e.git(ctx); tree != nil {
+		if cfg, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead}); !e.failed("configuration", err) {
+			message := "no " + config.FileName + ", so the defaults apply"
+			if _, present := tree.Lookup(config.FileName); present {
+				message = config.FileName + " is valid"
+			}
+			e.add("configuration", diag.Notice, message, "")
+			e.Apply(cfg, true)
+			e.targets(tree, cfg)
+		}
+		e.workflow(tree)
+	}
+	e.model(ctx)
+}
+
+func (e *exam) git(ctx context.Context) *repo.Tree {
+	local, err := gitrev.Open(ctx, ".", e.env)
+	if e.failed("git", err) {
+		return nil
+	}
+	base, tree, err := local.Compare(ctx, "", "")
+	if !e.failed("git", err) {
+		e.add("git", diag.Notice, fmt.Sprintf("check compares the work tree with %.7s", base.Commit()), "")
+		return tree
+	}
+	// The files can be examined all the same, and a second failure here would only repeat the first.
+	tree, _ = local.WorkTree(ctx)
+	return tree
+}
+
+func (e *exam) targets(tree *repo.Tree, cfg config.File) {
+	survey, err := plan.Survey(tree, cfg)
+	if e.failed("suites", err) {
+		return
+	}
+	for _, f := range survey.Findings {
+		switch message := f.Place() + ": " + f.Message; {
+		case f.Code == plan.InvalidSuite:
+			e.add("suites", diag.Error, message, "correct the file; ruletrial cases "+f.Path+" shows how it is read")
+		case f.Code == plan.MissingSuite || f.Code == instructions.UnreadableFile:
+			e.add("instructions", diag.Error, message, "edit "+f.Path)
+		case f.Level == diag.Warning:
+			e.add("instructions", diag.Warning, message, "edit "+f.Path)
+		}
+	}
+	var bare []string
+	cases := 0
+	for _, t := range survey.Targets {
+		if cases += len(t.Cases); len(t.Cases) == 0 {
+			bare = append(bare, t.Path)
+		}
+	}
+	if tested := len(survey.Targets) - len(bare); tested > 0 {
+		e.add("suites", diag.Notice, fmt.Sprintf("%s for %s", words.Count(cases, "case"), words.Count(tested, "target")), "")
+	}
+	if len(survey.Targets) == 0 {
+		e.add("instructions", diag.Warning, "no instruction file was found", "add an AGENTS.md, or list other files under targets in "+config.FileName)
+	} else if len(bare) > 0 {
+		e.add("instructions", diag.Warning, "edits pass untested, with no cases for "+words.List(bare), "ruletrial draft "+bare[0])
+	}
+}
+
+func (e *exam) workflow(tree *repo.Tree) {
+	for _, entry := range tree.Under(".github/workflows") {
+		text, err := tree.Text(entry.Path)
+		if err != nil || !strings.Contains(strings.ToLower(text), "ruletrial") {
+			continue
+		}
+		if strings.Contains(text, "uses: "+placeholderAction) {
+			e.add("workflow", diag.Warning, entry.Path+" still says OWNER", "put there the account that hosts the Action")
+		} else {
+			e.add("workflow", diag.Notice, entry.Path+" mentions ruletrial", "")
+		}
+		return
+	}
+	e.add("workflow", diag.Warning, "no workflow runs ruletrial on pull requests", "ruletrial init")
+}
+
+func (e *exam) model(ctx context.Context) {
+	models, err := model.OpenPair(ctx, e.Generator, e.Judge, e.env)
+	if e.failed("model", err) {
+		return
+	}
+	e.add("model", diag.Notice, models.String(), "")
+	if !e.live {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
+	defer cancel()
+	_, err = models.Generator.Generate(ctx, adapters.GenerateRequest{Instruction: "Answer in one word.", Input: "Are you there?"})
+	if e.failed("live call", err) {
+		return
+	}
+	message := "the model answered"
+	if judge := models.Judge; judge.Identity != models.Generator.Identity {
+		message += "; the judge was not called: to try " + judge.Name + ", give it as --model"
+	}
+	e.add("live call", diag.Notice, message, "")
 }

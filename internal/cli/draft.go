@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,28 +15,25 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/draft"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/options"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/setup"
 	"github.com/ruletrial/ruletrial/internal/suite"
-	"github.com/ruletrial/ruletrial/internal/trial"
-	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // maxDrafted is the most targets that one `draft` writes cases for: a person has to read them.
 const maxDrafted = 10
 
 type draftOptions struct {
-	*options.Options
+	*config.Settings
 	base  string
 	count int
 }
 
 func (a *app) draft() *cobra.Command {
-	o := draftOptions{Options: options.New()}
+	o := draftOptions{Settings: config.New()}
 	cmd := &cobra.Command{
 		Use:   "draft [PATH...]",
 		Short: "Have the model write cases, for you to review",
@@ -51,7 +49,7 @@ It makes one call for each, and never overwrites a suite.`,
 	}
 	cmd.Flags().IntVar(&o.count, "count", draft.DefaultCount, "cases to write, `N`; a skill gets trigger cases besides")
 	cmd.Flags().StringVar(&o.base, "base", "", "`REF` that the change is taken from (default: the default branch)")
-	o.BindGenerator(cmd.Flags())
+	o.Bind(cmd.Flags(), config.ForGenerator)
 	return cmd
 }
 
@@ -73,16 +71,15 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 			return diag.Hint(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath), "take it out of .gitignore")
 		}
 	}
-	o.UseModelsOf(config.Config{Model: cfg.Model})
-	models, err := o.Open(ctx, a.env)
+	// Of the file's settings only the model counts. Under the default policy, a useless reply is asked for again.
+	o.Apply(config.File{Values: map[string]string{"model": cfg.Values["model"]}}, true)
+	models, err := a.openModels(ctx, o.Settings)
 	if err != nil {
 		return err
 	}
-	a.announce(models)
-	// Under confirm, a reply that holds no usable case is asked for again.
-	runner := trial.NewRunner(ctx, trial.Settings{Policy: verdict.Confirm, Timeout: o.Timeout()}, models, nil)
+	client := model.NewClient(ctx, o.Settings, models, nil)
 	for _, t := range targets {
-		cases, err := draft.Write(runner, draft.Request{Old: t.Text.Old.Content, New: t.Text.New.Content, Skill: t.Skill, Count: o.count})
+		cases, err := draft.Write(client, models.Generator, draft.RequestFor(t, o.count))
 		if err != nil {
 			return fmt.Errorf("no cases for %s: %w", t.Path, err)
 		}
@@ -95,8 +92,8 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 }
 
 // targets returns what to write cases for. One that changed has its old text too.
-func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []string) (config.Config, []plan.Target, error) {
-	cfg, survey, err := setup.Survey(ctx, repo, paths...)
+func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []string) (config.File, []plan.Target, error) {
+	cfg, survey, err := surveyWorkTree(ctx, repo, paths...)
 	if err != nil {
 		return cfg, nil, err
 	}
@@ -104,7 +101,7 @@ func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []st
 	// With no commit or no default branch there is no change to write for, only the rules.
 	base, head, err := repo.Compare(ctx, o.base, "")
 	if err == nil {
-		changes, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: plan.FromHead, Paths: paths})
+		changes, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: config.FromHead, Paths: paths})
 	} else if o.base == "" {
 		err = nil
 	}
@@ -132,16 +129,16 @@ func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []st
 
 // saveDraft writes the target's first suite, or a further one beside it.
 func (a *app) saveDraft(root string, t plan.Target, cases []suite.Case) error {
-	data, err := report.Encode(cases)
-	if err != nil {
+	var data bytes.Buffer
+	if err := report.Encode(&data, cases); err != nil {
 		return err
 	}
-	file := setup.File{Path: strings.TrimSuffix(t.CasesPath, path.Ext(t.CasesPath)) + ".json", Content: data}
+	file := newFile{Path: strings.TrimSuffix(t.CasesPath, path.Ext(t.CasesPath)) + ".json", Content: data.Bytes()}
 	for n := 1; ; n++ {
 		if len(t.Cases) > 0 || n > 1 {
 			file.Path = path.Join(path.Dir(t.CasesPath), fmt.Sprintf("drafted-%d.cases.json", n))
 		}
-		if written, err := file.Create(root); err != nil {
+		if written, err := file.create(root); err != nil {
 			return err
 		} else if written {
 			break

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/render/junit"
 	"github.com/ruletrial/ruletrial/internal/render/page"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 func (a *app) report() *cobra.Command {
@@ -19,7 +22,7 @@ func (a *app) report() *cobra.Command {
 		Short: "Print a stored report as HTML, Markdown or JUnit XML",
 		Args:  arguments("FILE"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			view, ok := map[string]func(*report.Gate) ([]byte, error){
+			view, ok := map[string]render.View{
 				"html": page.Render, "markdown": render.Summary, "junit": junit.Render,
 			}[strings.ToLower(format)]
 			if !ok {
@@ -29,11 +32,11 @@ func (a *app) report() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			data, err := view(file.AsGate())
-			if err == nil {
-				_, err = a.stdout.Write(data)
+			if file.Gate == nil {
+				file.Gate = derive.AsGate(file.Comparison)
 			}
-			return err
+			out := bufio.NewWriter(a.stdout)
+			return cmp.Or(view(out, file.Gate), out.Flush())
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "markdown", "`html`, markdown or junit")

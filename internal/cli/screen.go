@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"os"
 	"time"
@@ -8,10 +9,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/trial"
 )
 
 func (a *app) isTerminal(w io.Writer) bool {
@@ -47,7 +49,14 @@ func (a *app) progress() (update func(ended, planned int), done func()) {
 	}
 }
 
-func (a *app) announce(m trial.Models) { say(a.stderr, "Model: %s", m) }
+// openModels also says where calls go. An inherited base URL would otherwise decide that unseen.
+func (a *app) openModels(ctx context.Context, s *config.Settings) (model.Pair, error) {
+	models, err := model.OpenPair(ctx, s.Generator, s.Judge, a.env)
+	if err == nil {
+		say(a.stderr, "Model: %s", models)
+	}
+	return models, err
+}
 
 func (a *app) warnOf(findings []diag.Diagnostic) {
 	for _, f := range findings {

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/verify"
-	"github.com/ruletrial/ruletrial/internal/words"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 func (a *app) verify() *cobra.Command {
@@ -21,7 +21,7 @@ This shows that a report is consistent. It is not a signature.`,
 			if err != nil {
 				return err
 			}
-			derived, differences := verify.File(file)
+			derived, differences := derive.Verify(file)
 			for _, d := range differences {
 				say(a.stdout, "%s", d)
 			}

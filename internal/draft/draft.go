@@ -11,9 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/suite"
-	"github.com/ruletrial/ruletrial/internal/trial"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // DefaultCount is enough cases to show an improvement, and few enough to review.
@@ -29,6 +30,11 @@ type Request struct {
 	Count int
 }
 
+// RequestFor asks for cases for a target.
+func RequestFor(t plan.Target, count int) Request {
+	return Request{Old: t.Text.Old.Content, New: t.Text.New.Content, Skill: t.Skill, Count: count}
+}
+
 // written is the reply that the prompt asks for.
 type written struct {
 	Cases []struct {
@@ -38,15 +44,15 @@ type written struct {
 }
 
 // Write makes one call, and asks again if the reply holds no usable case.
-func Write(runner *trial.Runner, req Request) (cases []suite.Case, err error) {
-	text, err := runner.Ask(req.prompt(), func(text string) error {
-		_, err := req.read(text, runner.Generator.Name)
+func Write(client *model.Client, writer model.Model, req Request) ([]suite.Case, error) {
+	res := client.Do(writer.Generation(req.prompt(), "ask").Valid(func(text string) error {
+		_, err := req.read(text, writer.Name)
 		return err
-	})
-	if err != nil {
-		return nil, err
+	}))
+	if res.Err != nil {
+		return nil, res.Err
 	}
-	return req.read(text, runner.Generator.Name)
+	return req.read(res.Text, writer.Name)
 }
 
 // read keeps the usable cases of a reply. The JSON may stand in a fence or among sentences.

@@ -4,19 +4,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
-	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // blame looks for the hunks behind a target's confirmed regression.
 func (r *run) blame(i int) {
-	t, c := r.Plan.Targets[i], r.comparisons[i].Report()
+	t, c := r.Plan.Targets[i], r.comparisons[i].Conclusion()
 	wholeFile := t.Status == instructions.Added && t.Text.Old.Content == "" || t.Status == instructions.Removed
-	if c.Config.Policy != verdict.Confirm || c.Summary.Verdict != verdict.Regression || wholeFile {
+	if c.Config.Policy != config.Confirm || c.Summary.Verdict != verdict.Regression || wholeFile {
 		return
 	}
 	view, regressed := worstCases(c)
@@ -24,35 +25,67 @@ func (r *run) blame(i int) {
 	if view != "" {
 		sides = t.Views[view]
 	}
-	diff := blame.NewDiff(sides.Old, sides.New)
-	p := prober{runner: r.runner, diff: diff, old: sides.Old.Content, seen: map[string][]verdict.Trial{}}
-	found := p.search(regressed, c.Decide().Broad)
+	search := blame{
+		old:  experiment.Arm{Name: "old", Text: sides.Old, Model: r.executor.Models.Generator},
+		diff: instructions.NewDiff(sides.Old, sides.New), regressed: regressed, broad: derive.Decide(c).Broad,
+	}
+	found := experiment.New(r.executor, search).Run()
 	r.update(i, func(target *report.Target) {
-		target.BlameSearch = &report.BlameSearch{Hunks: len(diff.Hunks), Probes: append([]report.BlameProbe{}, p.log...)}
-		for _, h := range found {
-			if diff.Hunks[h].Path != "" {
-				target.Blame = append(target.Blame, diff.Hunks[h])
+		target.BlameSearch = &report.BlameSearch{Hunks: len(search.diff.Hunks), Probes: found.probes}
+		for _, h := range found.hunks {
+			if hunk := search.diff.Hunks[h]; hunk.Path != "" {
+				target.Blame = append(target.Blame, hunk)
 			}
 		}
 	})
 }
 
+// blame is the strategy that tries the old text against the old text with some hunks applied.
+type blame struct {
+	old       experiment.Arm
+	diff      instructions.Diff
+	regressed []suite.Case
+	broad     bool
+}
+
+// replay is the search, run from its start on the evidence so far. Where that ends, it wants a wave.
+type replay struct {
+	blame
+	trials []experiment.Trial
+	used   int
+	cases  []suite.Case
+	// seen holds the earlier trials of each case and set of hunks, to tell copies.
+	seen map[string][]verdict.Trial
+
+	probes []report.BlameProbe
+	hunks  []int
+	wanted []experiment.Request
+}
+
+func (b blame) Next(e experiment.Evidence) []experiment.Request { return b.Conclude(e).wanted }
+
+func (b blame) Conclude(e experiment.Evidence) *replay {
+	p := &replay{blame: b, trials: e.Trials, seen: map[string][]verdict.Trial{}, probes: []report.BlameProbe{}}
+	p.hunks = p.search()
+	return p
+}
+
 // search takes the worst cases one by one, since each may have its own hunk to blame.
 // Harm that is spread thin shows only over all its cases, so that is tried first.
-func (p *prober) search(regressed []suite.Case, broad bool) (found []int) {
+func (p *replay) search() (found []int) {
 	const mostCases = 3
-	if p.cases = regressed; broad && len(regressed) > 1 {
-		found = blame.Isolate(len(p.diff.Hunks), p.probe)
+	if p.cases = p.regressed; p.broad && len(p.regressed) > 1 {
+		found = verdict.Isolate(len(p.diff.Hunks), p.probe)
 	}
 	if found != nil {
 		return found
 	}
-	for i := range min(len(regressed), mostCases) {
-		p.cases = regressed[i : i+1]
-		if explained := len(found) == len(p.diff.Hunks) || found != nil && blame.Harms(found, p.probe); explained {
+	for i := range min(len(p.regressed), mostCases) {
+		p.cases = p.regressed[i : i+1]
+		if explained := len(found) == len(p.diff.Hunks) || found != nil && verdict.Harms(found, p.probe); explained {
 			continue
 		}
-		more := blame.Isolate(len(p.diff.Hunks), p.probe)
+		more := verdict.Isolate(len(p.diff.Hunks), p.probe)
 		if more == nil {
 			break
 		}
@@ -75,37 +108,31 @@ func worstCases(c *report.Comparison) (view string, cases []suite.Case) {
 	return view, cases
 }
 
-// prober runs the trials that a search for blame asks for, on its cases in turn.
-type prober struct {
-	runner *trial.Runner
-	diff   blame.Diff
-	old    string
-	cases  []suite.Case
-	trials int
-	// seen holds the earlier trials of each case and set of hunks, to tell copies.
-	seen map[string][]verdict.Trial
-	log  []report.BlameProbe
-}
-
-func (p *prober) probe(hunks []int, trials int) (tally verdict.Tally, ok bool) {
-	texts := report.Sides[string]{Old: p.old, New: p.diff.Apply(hunks)}
-	specs, results := make([]trial.Spec, trials), make([]report.Trial, trials)
-	for i := range specs {
-		// The old text answers afresh: its answers in the verdict's trials were picked for winning.
-		specs[i] = trial.Spec{Case: p.cases[p.trials%len(p.cases)], Instructions: texts, Number: p.trials + 1, Series: "blame"}
-		p.trials++
+// probe reads the next trials, which take the cases in turn.
+func (p *replay) probe(hunks []int, trials int) (tally verdict.Tally, ok bool) {
+	if p.wanted != nil {
+		return tally, false
 	}
-	p.runner.RunAll(specs, func(i int, t report.Trial) { results[i] = t })
-	for i, t := range results {
+	if p.used+trials > len(p.trials) {
+		arm := experiment.Arm{Name: "new", Text: instructions.Text{Content: p.diff.Apply(hunks)}, Model: p.old.Model}
+		for n := p.used; n < p.used+trials; n++ {
+			// The old text answers afresh: its answers in the verdict's trials were picked for winning.
+			p.wanted = append(p.wanted, experiment.Request{
+				Case: &p.cases[n%len(p.cases)], Old: &p.old, New: &arm, Number: n + 1, Series: "blame",
+			})
+		}
+		return tally, false
+	}
+	for _, t := range p.trials[p.used : p.used+trials] {
 		if t.Status != report.Evaluated {
 			continue
 		}
-		key, evidence := fmt.Sprint(hunks, specs[i].Case.ID), t.Evidence()
+		key, evidence := fmt.Sprint(hunks, t.Request.Case.ID), derive.Evidence(t.Trial)
 		if !evidence.IsCopy(p.seen[key]) {
 			tally.Add(evidence.Outcome)
 		}
 		p.seen[key], ok = append(p.seen[key], evidence), true
 	}
-	p.log = append(p.log, report.BlameProbe{Hunks: hunks, Tally: tally})
+	p.used, p.probes = p.used+trials, append(p.probes, report.BlameProbe{Hunks: hunks, Tally: tally})
 	return tally, ok
 }

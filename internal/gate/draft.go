@@ -1,10 +1,10 @@
 package gate
 
 import (
-	"fmt"
-
-	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/draft"
+	"github.com/ruletrial/ruletrial/internal/experiment"
+	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/report"
 )
 
@@ -14,30 +14,31 @@ const maxDrafts = 5
 // draft has cases written for a target that has none, and tries them as advice.
 func (r *run) draft(i int) {
 	t := r.Plan.Targets[i]
-	written, err := draft.Write(r.runner, draft.Request{Old: t.Text.Old.Content, New: t.Text.New.Content, Skill: t.Skill, Count: draft.DefaultCount})
+	written, err := draft.Write(r.executor.Client, r.executor.Models.Generator, draft.RequestFor(t, draft.DefaultCount))
 	if err != nil {
 		r.noDraft(i, err)
 		return
 	}
 	// Trigger cases are handed over for review and not run, and no other case can tell equal texts apart.
-	var tried []compare.Case
 	for _, c := range written {
 		if !c.IsTrigger() && t.Text.Old.Content != t.Text.New.Content {
-			tried = append(tried, compare.Case{Case: c})
+			t.Cases = append(t.Cases, plan.Case{Case: c})
 		}
 	}
 	r.update(i, func(target *report.Target) { target.Drafted = written })
-	if len(tried) == 0 {
+	if len(t.Cases) == 0 {
 		return
 	}
 	// Cases written from a change are bound to favour it, so no number of wins is enough.
-	rule := r.Settings.Rule(r.report.Budget, 1)
-	rule.MinWins = len(tried) + 1
-	comparison := compare.New(r.runner, input(t, tried, rule))
+	rule := experiment.Rule(r.Settings, r.report.Budget, 1)
+	rule.MinWins = len(t.Cases) + 1
+	comparison := r.executor.Comparison(t, rule)
 	r.update(i, func(*report.Target) { r.comparisons[i] = comparison })
 	comparison.Run()
 }
 
 func (r *run) noDraft(i int, err error) {
-	r.update(i, func(target *report.Target) { target.Reason += fmt.Sprintf(" Cases could not be drafted: %v.", err) })
+	why := diag.Of(report.DraftFailed, err)
+	why.Level = diag.Warning
+	r.update(i, func(target *report.Target) { target.Reasons = append(target.Reasons, why) })
 }

@@ -3,26 +3,25 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
-	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 	"github.com/ruletrial/ruletrial/internal/version"
 )
-
-// Settings are the bar and the means of a run.
-type Settings struct {
-	compare.Settings
-	FailOn []verdict.Verdict
-}
 
 // Job is one run of the gate.
 type Job struct {
@@ -30,14 +29,14 @@ type Job struct {
 	Base, Head string
 	WorkTree   bool
 	Plan       plan.Plan
-	Settings   Settings
+	Settings   *config.Settings
 
 	// Models and then Cache are called only when there is something to run, and at
 	// most once. Cache may be nil or return nil; the caller closes what it returns.
-	Models func() (trial.Models, error)
+	Models func() (model.Pair, error)
 	Cache  func() (*cache.Store, error)
 	// Withheld, if set, is why no model may be called and how to get a verdict all the same.
-	Withheld string
+	Withheld *diag.Diagnostic
 	// DryRun plans the run and makes no call.
 	DryRun bool
 	// Draft has cases written for targets that have none, and tries those as advice.
@@ -49,15 +48,32 @@ type Job struct {
 	Checkpoint func(*report.Gate) error
 }
 
+// NewJob plans the gate's run on two revisions, and gives s what .ruletrial.yml says. Only a
+// local run takes its models from there, and by default its cases from the head.
+func NewJob(base, head *repo.Tree, s *config.Settings, scope plan.Options, local bool) (Job, error) {
+	if scope.CasesFrom = s.CasesFrom; local {
+		scope.CasesFrom = cmp.Or(s.CasesFrom, config.FromHead)
+	}
+	job := Job{Base: base.Commit(), Head: head.Commit(), Settings: s}
+	file, findings, err := plan.Settings(base, head, scope)
+	if err != nil {
+		return job, err
+	}
+	s.Apply(file, local)
+	job.Plan, err = plan.Build(base, head, file, scope)
+	job.Plan.Findings = append(findings, job.Plan.Findings...)
+	return job, err
+}
+
 // run is a job under way.
 type run struct {
 	Job
-	runner *trial.Runner
+	executor *experiment.Executor
 
 	// mu guards the report and the comparisons, which checkpoints read at any time.
 	mu          sync.Mutex
 	report      report.Gate
-	comparisons []*compare.Comparison
+	comparisons []*experiment.Experiment[*report.Comparison]
 }
 
 // Run returns the report of a job, also when calls fail or ctx ends. An error means
@@ -78,15 +94,14 @@ func Run(ctx context.Context, job Job) (*report.Gate, error) {
 		return nil, err
 	}
 
-	rule := job.Settings.Rule(r.report.Budget, len(tried))
+	rule := experiment.Rule(job.Settings, r.report.Budget, len(tried))
 	for _, i := range tried {
-		t := job.Plan.Targets[i]
-		r.comparisons[i] = compare.New(r.runner, input(t, cases(t), rule))
+		r.comparisons[i] = r.executor.Comparison(job.Plan.Targets[i], rule)
 	}
 	if err := r.checkpoint(); err != nil {
 		return nil, err
 	}
-	stopCheckpoints := r.runner.Checkpoint(r.checkpoint)
+	stopCheckpoints := r.executor.Checkpoint(r.checkpoint)
 	// Blame and drafts get only the calls that the verdicts leave, so they cannot change one.
 	each(tried, func(i int) { r.comparisons[i].Run() })
 	each(tried, r.blame)
@@ -106,40 +121,56 @@ func each(targets []int, do func(i int)) {
 }
 
 func newRun(job Job) *run {
-	r := &run{Job: job, comparisons: make([]*compare.Comparison, len(job.Plan.Targets)), report: report.Gate{
+	r := &run{Job: job, comparisons: make([]*experiment.Experiment[*report.Comparison], len(job.Plan.Targets)), report: report.Gate{
 		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
 		CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
-		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, FailOn: job.Settings.FailOn,
-		Targets:  []report.Target{},
+		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, FailOn: verdict.Named(job.Settings.FailOn),
+		Budget: experiment.Budget(job.Settings, job.Plan.Targets...), Targets: []report.Target{},
 		Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
 		Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
 	}}
-	var all []compare.Case
 	for _, t := range job.Plan.Targets {
 		r.report.Targets = append(r.report.Targets, describe(t))
-		all = append(all, cases(t)...)
 	}
-	r.report.Budget = job.Settings.Budget(all)
 	return r
+}
+
+// describe returns what the report says of a target before any call.
+func describe(t plan.Target) report.Target {
+	texts := report.ViewOf(t.Text).Instructions
+	target := report.Target{
+		Path: t.Path, OldPath: t.OldPath, Status: t.Status, ChangedFiles: append([]string{}, t.ChangedFiles...),
+		Digest:  report.Digest(t.Path, texts, report.ViewsOf(t)),
+		Size:    report.Sides[int]{Old: len(texts.Old), New: len(texts.New)},
+		CaseIDs: []string{}, CasesPath: t.CasesPath, EditedCases: t.Edited, RemovedCases: t.Removed,
+		Blame: []instructions.Hunk{},
+	}
+	for _, c := range t.Cases {
+		target.CaseIDs = append(target.CaseIDs, c.ID)
+	}
+	if t.NoCases != nil {
+		target.Reasons = []diag.Diagnostic{*t.NoCases}
+	}
+	return target
 }
 
 // sort returns the targets to try on their cases and those to draft cases for, and
 // records why the others are not run.
 func (r *run) sort() (tried, bare []int) {
-	refusal := compare.Refusal(r.report.Budget)
+	refusal := experiment.Refusal(r.report.Budget)
 	for i, t := range r.Plan.Targets {
 		target := &r.report.Targets[i]
-		switch target.Reason = t.NoCases; {
+		switch {
 		case len(t.Cases) == 0:
-			if r.Draft && r.Withheld == "" && !r.DryRun && refusal == nil && t.Status != instructions.Removed && len(bare) < maxDrafts {
+			if r.Draft && r.Withheld == nil && !r.DryRun && refusal == nil && t.Status != instructions.Removed && len(bare) < maxDrafts {
 				bare = append(bare, i)
 			}
-		case r.Withheld != "":
-			target.Reason = r.Withheld
+		case r.Withheld != nil:
+			target.Reasons = []diag.Diagnostic{*r.Withheld}
 		case refusal != nil:
 			target.OverBudget, r.report.Stopped = true, refusal
 		case r.DryRun:
-			target.Reason = "This is a dry run: leave out --dry-run to get a verdict."
+			target.Reasons = []diag.Diagnostic{{Code: report.DryRun}}
 		default:
 			tried = append(tried, i)
 		}
@@ -158,9 +189,9 @@ func (r *run) open(ctx context.Context) error {
 			return err
 		}
 	}
-	r.runner = trial.NewRunner(ctx, r.Settings.Settings.Settings, models, store)
-	r.runner.Progress = r.Progress
-	r.report.Models = models.Names()
+	r.executor = experiment.NewExecutor(ctx, r.Settings, models, store)
+	r.executor.Progress = r.Progress
+	r.report.Models = report.Models{Model: models.Generator.Name, JudgeModel: models.Judge.Name}
 	return nil
 }
 
@@ -173,8 +204,8 @@ func (r *run) checkpoint() error {
 
 func (r *run) finish() *report.Gate {
 	r.report.Status = report.Completed
-	if r.runner != nil && r.runner.Stopped() != nil {
-		r.report.Status, r.report.Stopped = report.Interrupted, r.runner.Stopped()
+	if r.executor != nil && r.executor.Stopped() != nil {
+		r.report.Status, r.report.Stopped = report.Interrupted, r.executor.Stopped()
 	}
 	return r.snapshot()
 }
@@ -186,13 +217,14 @@ func (r *run) snapshot() *report.Gate {
 	g.Targets = append([]report.Target{}, g.Targets...)
 	for i, c := range r.comparisons {
 		if c != nil {
-			g.Targets[i].Comparison = c.Report()
+			g.Targets[i].Comparison = c.Conclusion()
 		}
 	}
-	if r.runner != nil {
-		g.Usage = r.runner.Usage()
+	if r.executor != nil {
+		g.Usage = r.executor.Usage()
 	}
-	g.Settle()
+	derive.Gate(&g)
+	render.Word(&g)
 	return &g
 }
 

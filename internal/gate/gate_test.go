@@ -11,20 +11,20 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/compare"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/testkit/fakemodel"
-	"github.com/ruletrial/ruletrial/internal/trial"
 	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/verify"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // target has a line of text for each word, and its first case is the fragile one.
@@ -37,7 +37,7 @@ func target(path, old, new string, cases int) plan.Target {
 	}
 	t := plan.Target{Path: path, Status: instructions.Modified, Text: plan.Sides{Old: text(old), New: text(new)}}
 	if cases == 0 {
-		t.NoCases = "It has no cases."
+		t.NoCases = &diag.Diagnostic{Code: plan.NoSuite}
 	}
 	for i := range cases {
 		t.Cases = append(t.Cases, plan.Case{Case: suite.Case{ID: fmt.Sprint("case-", i), Input: fmt.Sprint("task ", i), Criteria: "Is right."}})
@@ -46,14 +46,12 @@ func target(path, old, new string, cases int) plan.Target {
 	return t
 }
 
-func job(model *fakemodel.Model, targets ...plan.Target) Job {
+func job(fake *fakemodel.Model, targets ...plan.Target) Job {
 	return Job{
-		Plan: plan.Plan{Targets: targets},
-		Settings: Settings{FailOn: verdict.DefaultFailOn(), Settings: compare.Settings{
-			Settings: trial.Settings{Policy: verdict.Confirm, Timeout: time.Minute, MaxCalls: 2000}, Repeats: 1, MinWins: 5, Alpha: 0.05,
-		}},
-		Models: func() (trial.Models, error) {
-			return trial.Models{Generator: model.Opened(), Judge: model.Opened()}, nil
+		Plan:     plan.Plan{Targets: targets},
+		Settings: config.New(),
+		Models: func() (model.Pair, error) {
+			return model.Pair{Generator: fake.Opened(), Judge: fake.Opened()}, nil
 		},
 	}
 }
@@ -65,7 +63,7 @@ func mustRun(t *testing.T, j Job) *report.Gate {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, differences := verify.File(report.File{Gate: g}); len(differences) > 0 {
+	if _, differences := derive.Verify(report.File{Gate: g}); len(differences) > 0 {
 		t.Errorf("the report is not consistent: %q", differences)
 	}
 	return g
@@ -87,8 +85,8 @@ func TestEachTargetGetsItsOwnVerdict(t *testing.T) {
 		got = append(got, target.Verdict)
 	}
 	want := []verdict.Verdict{verdict.NoRegressionFound, verdict.CandidateImprovement, verdict.NotEvaluated, verdict.Regression}
-	if !slices.Equal(got, want) || g.Verdict != verdict.Regression || g.ExitCode() != 2 || g.Targets[0].Comparison.Config.Targets != 3 {
-		t.Errorf("got %v, overall %s, exit %d", got, g.Verdict, g.ExitCode())
+	if !slices.Equal(got, want) || g.Verdict != verdict.Regression || derive.ExitCode(g) != 2 || g.Targets[0].Comparison.Config.Targets != 3 {
+		t.Errorf("got %v, overall %s, exit %d", got, g.Verdict, derive.ExitCode(g))
 	}
 	if n := len(g.Targets[3].Comparison.Cases[1].Trials); n != 1 {
 		t.Errorf("a case that tied was run %d times", n)
@@ -125,7 +123,7 @@ func TestBlameNeverChangesTheVerdict(t *testing.T) {
 	}
 	for _, j := range []Job{short, job(failWhen(adapters.Fatal, partial), harmful)} {
 		g := mustRun(t, j)
-		if g.Verdict != verdict.Regression || len(g.Targets[0].Blame) > 0 || !strings.Contains(render.Remarks(g.Targets[0])[0].Message, "not isolated") {
+		if g.Verdict != verdict.Regression || len(g.Targets[0].Blame) > 0 || !strings.Contains(render.Notes(g.Targets[0])[0].Message, "not isolated") {
 			t.Errorf("%s, blame %v", g.Verdict, g.Targets[0].Blame)
 		}
 	}
@@ -134,7 +132,7 @@ func TestBlameNeverChangesTheVerdict(t *testing.T) {
 func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 	dir, oldCalls := t.TempDir(), 0
 	var mu sync.Mutex
-	model := failWhen(adapters.Failed, func(c fakemodel.Call) bool {
+	fake := failWhen(adapters.Failed, func(c fakemodel.Call) bool {
 		mu.Lock()
 		defer mu.Unlock()
 		if c.Instruction == "a\n1\nb\n" {
@@ -146,7 +144,7 @@ func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 		// Two targets with one text, and two cases with one input, make equal requests.
 		twin := target("GEMINI.md", "a 1 b", new, 6)
 		twin.Cases[5].Input = twin.Cases[4].Input
-		j := job(model, target("AGENTS.md", "a 1 b", new, 6), twin)
+		j := job(fake, target("AGENTS.md", "a 1 b", new, 6), twin)
 		j.Cache = func() (*cache.Store, error) { return cache.Open(dir) }
 		return mustRun(t, j)
 	}
@@ -154,9 +152,9 @@ func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 	if cases := first.Targets[1].Comparison.Cases; cases[4].Trials[0].Answers[report.Old] == cases[5].Trials[0].Answers[report.Old] {
 		t.Error("two cases share one sample")
 	}
-	paid := model.Calls()
-	if again := run("A 1 HARM"); model.Calls() != paid || again.Usage.Calls != 0 || render.Headline(again) != render.Headline(first) || len(again.Targets[0].Blame) != 1 {
-		t.Errorf("the rerun made %d calls and says %q", model.Calls()-paid, render.Headline(again))
+	paid := fake.Calls()
+	if again := run("A 1 HARM"); fake.Calls() != paid || again.Usage.Calls != 0 || render.Headline(again) != render.Headline(first) || len(again.Targets[0].Blame) != 1 {
+		t.Errorf("the rerun made %d calls and says %q", fake.Calls()-paid, render.Headline(again))
 	}
 	oldCalls = 0
 	if edited := run("A 1 B"); oldCalls != 0 || edited.Verdict != verdict.NoRegressionFound {
@@ -170,7 +168,7 @@ func TestFaultsAreRetriedAndNeverCounted(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var mu sync.Mutex
 			rng := rand.New(rand.NewPCG(seed, 0))
-			model := &fakemodel.Model{Intercept: func(_ context.Context, c fakemodel.Call) *adapters.Error {
+			fake := &fakemodel.Model{Intercept: func(_ context.Context, c fakemodel.Call) *adapters.Error {
 				mu.Lock()
 				defer mu.Unlock()
 				switch roll := rng.Float64(); {
@@ -184,8 +182,8 @@ func TestFaultsAreRetriedAndNeverCounted(t *testing.T) {
 				return nil
 			}}
 			// Every real trial is a win, so a fault that was counted would show as something else.
-			g := mustRun(t, job(model, target("AGENTS.md", "a", "HELP", 20)))
-			if total := g.Targets[0].Comparison.Decide().Total; total.Losses+total.Others > 0 {
+			g := mustRun(t, job(fake, target("AGENTS.md", "a", "HELP", 20)))
+			if total := derive.Decide(g.Targets[0].Comparison).Total; total.Losses+total.Others > 0 {
 				t.Errorf("seed %d: %+v", seed, total)
 			}
 			if g.Verdict == verdict.CandidateImprovement {
@@ -220,7 +218,7 @@ func TestWhatALabelCanAccept(t *testing.T) {
 		if g.Verdict != tc.verdict || g.Passed || g.Usage.Calls > tc.calls {
 			t.Errorf("%s: %s, passed %v, %d calls", name, g.Verdict, g.Passed, g.Usage.Calls)
 		}
-		if g.Accept(report.Acceptance{By: "maintainer"}); g.Passed != tc.accepted || g.Verdict != tc.verdict {
+		if derive.Accept(g, report.Acceptance{By: "maintainer"}); g.Passed != tc.accepted || g.Verdict != tc.verdict {
 			t.Errorf("%s, accepted: %s, passed %v", name, g.Verdict, g.Passed)
 		}
 	}
@@ -228,9 +226,9 @@ func TestWhatALabelCanAccept(t *testing.T) {
 
 func TestAFailedCallDoesNotHideARegression(t *testing.T) {
 	j := job(failWhen(adapters.Failed, func(c fakemodel.Call) bool { return c.Input == "task 1" }), target("AGENTS.md", "a", "HARM", 3))
-	j.Settings.FailOn = []verdict.Verdict{verdict.Regression}
-	if g := mustRun(t, j); g.Verdict != verdict.Incomplete || g.ExitCode() != 2 || !strings.Contains(render.Headline(g), "case-0 lost") {
-		t.Errorf("%s, exit %d: %s", g.Verdict, g.ExitCode(), render.Headline(g))
+	j.Settings.FailOn = []config.VerdictName{"regression"}
+	if g := mustRun(t, j); g.Verdict != verdict.Incomplete || derive.ExitCode(g) != 2 || !strings.Contains(render.Headline(g), "case-0 lost") {
+		t.Errorf("%s, exit %d: %s", g.Verdict, derive.ExitCode(g), render.Headline(g))
 	}
 }
 
@@ -253,7 +251,7 @@ func TestACaseThatIsAlwaysRefusedIsLeftOut(t *testing.T) {
 
 func TestDraftsAreOnlyAdvice(t *testing.T) {
 	noKey := job(nil, target("AGENTS.md", "a", "b", 0))
-	noKey.Models = func() (trial.Models, error) { return trial.Models{}, errors.New("no API key") }
+	noKey.Models = func() (model.Pair, error) { return model.Pair{}, errors.New("no API key") }
 	for says, j := range map[string]Job{
 		"As advice only: fragile-one lost":  job(&fakemodel.Model{}, target("AGENTS.md", "a", "HARM", 0)),
 		"As advice only: no regression was": job(&fakemodel.Model{}, target("AGENTS.md", "a", "HELP", 0)),
@@ -270,23 +268,23 @@ func TestDraftsAreOnlyAdvice(t *testing.T) {
 }
 
 func TestNoCallIsMadeUntilTheReportCanBeKept(t *testing.T) {
-	model, full := &fakemodel.Model{}, errors.New("disk full")
-	j := job(model, target("AGENTS.md", "a", "b", 3))
+	fake, full := &fakemodel.Model{}, errors.New("disk full")
+	j := job(fake, target("AGENTS.md", "a", "b", 3))
 	j.Checkpoint = func(g *report.Gate) error {
 		if g.Passed || g.Verdict != verdict.Incomplete {
 			t.Errorf("a checkpoint says %s, passed %v", g.Verdict, g.Passed)
 		}
 		return full
 	}
-	if _, err := Run(t.Context(), j); !errors.Is(err, full) || model.Calls() > 0 {
-		t.Errorf("%v after %d calls", err, model.Calls())
+	if _, err := Run(t.Context(), j); !errors.Is(err, full) || fake.Calls() > 0 {
+		t.Errorf("%v after %d calls", err, fake.Calls())
 	}
 }
 
 func TestRefusalsUnderTheNewTextAreToldEvenWhenItAnswersAtLast(t *testing.T) {
 	var asked atomic.Int32
-	model := failWhen(adapters.Declined, func(c fakemodel.Call) bool { return c.Instruction == "b\n" && asked.Add(1) <= 4 })
-	g := mustRun(t, job(model, target("AGENTS.md", "a", "b", 1)))
+	fake := failWhen(adapters.Declined, func(c fakemodel.Call) bool { return c.Instruction == "b\n" && asked.Add(1) <= 4 })
+	g := mustRun(t, job(fake, target("AGENTS.md", "a", "b", 1)))
 	if c := g.Targets[0].Comparison; g.Verdict != verdict.NoRegressionFound || c.Notes[0].Code != report.NewDeclines {
 		t.Errorf("%s, %+v", g.Verdict, c.Notes)
 	}
@@ -303,7 +301,7 @@ func TestTwoHunksThatEachBreakTheirOwnCase(t *testing.T) {
 func TestCasesThatSeeOnlyAPartOfAnEditDoNotPassIt(t *testing.T) {
 	for new, want := range map[string]verdict.Verdict{"b": verdict.NotEvaluated, "HARM": verdict.Regression} {
 		partly := target("SKILL.md", "a", new, 2)
-		partly.NoCases = "Its instructions changed too."
+		partly.NoCases = &diag.Diagnostic{Code: plan.BodyNotReached}
 		if g := mustRun(t, job(&fakemodel.Model{}, partly)); g.Verdict != want {
 			t.Errorf("%s: %s", new, render.Headline(g))
 		}

@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
@@ -162,7 +163,7 @@ func leakWithoutIsolation(t *testing.T, name string) {
 
 func stopWhenLoggedOut(t *testing.T, name string) {
 	u := newUser(t, providertest.Start(t, playModel).URL)
-	_, err := open(t, model.Spec{Model: agentModels[name].model}, u.env()...).Generate(t.Context(), question)
+	_, err := open(t, config.ModelSpec{Model: agentModels[name].model}, u.env()...).Generate(t.Context(), question)
 	if e := fault(t, err); e.Fault != adapters.Fatal {
 		t.Errorf("got %v, which does not stop the run", e)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ruletrial/ruletrial/adapters/gemini"
 	"github.com/ruletrial/ruletrial/adapters/openai"
 	"github.com/ruletrial/ruletrial/adapters/opencode"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/endpoint"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -77,7 +78,7 @@ func findBuiltin(choice string) (b builtin, model string, err error) {
 func (b builtin) isProgram() bool { return b.defaultURL == "" }
 
 // endpoint returns the base URL that spec leads to, or "" when a program chooses it.
-func (b builtin) endpoint(spec Spec, env environ.Env) (string, error) {
+func (b builtin) endpoint(spec config.ModelSpec, env environ.Env) (string, error) {
 	raw := cmp.Or(spec.BaseURL, env.Get(b.urlVariable), b.defaultURL)
 	if raw == "" {
 		return "", nil
@@ -89,9 +90,11 @@ func (b builtin) endpoint(spec Spec, env environ.Env) (string, error) {
 	return url, err
 }
 
-func (b builtin) keyVariable(spec Spec) string { return cmp.Or(spec.APIKeyEnv, b.defaultKeyVariable) }
+func (b builtin) keyVariable(spec config.ModelSpec) string {
+	return cmp.Or(spec.APIKeyEnv, b.defaultKeyVariable)
+}
 
 // key trims the line end that a secret gets when it is stored from a file.
-func (b builtin) key(spec Spec, env environ.Env) string {
+func (b builtin) key(spec config.ModelSpec, env environ.Env) string {
 	return strings.TrimSpace(cmp.Or(spec.APIKey, env.Get(b.keyVariable(spec))))
 }

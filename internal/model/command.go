@@ -10,6 +10,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/ruletrial/ruletrial/adapters/command"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
 )
@@ -28,8 +29,8 @@ func childEnv(env environ.Env, keep string) environ.Env {
 	return env.Without(func(name string) bool { return name != keep && runnerSecret.MatchString(name) })
 }
 
-func openCommand(ctx context.Context, spec Spec, env environ.Env) (Model, error) {
-	assignments, args, err := splitCommand(spec.choice())
+func openCommand(ctx context.Context, spec config.ModelSpec, env environ.Env) (Model, error) {
+	assignments, args, err := splitCommand(spec.Choice())
 	if err != nil {
 		return Model{}, err
 	}
@@ -41,7 +42,7 @@ func openCommand(ctx context.Context, spec Spec, env environ.Env) (Model, error)
 	if spec.Adapter == "" {
 		name, open = "prompt-command", command.NewPrompt
 	}
-	cfg := spec.config()
+	cfg := backendConfig(spec)
 	cfg.Env, cfg.APIKey = env, env.Get(spec.APIKeyEnv)
 	model, err := open(args, cfg)
 	if err != nil {
@@ -55,7 +56,7 @@ func openCommand(ctx context.Context, spec Spec, env environ.Env) (Model, error)
 	if missing != nil && (spec.Adapter == "" || inContainer(env)) {
 		return Model{}, explainContainer(diag.Hint(missing, "install it, or give --prompt-command its full path"), env)
 	}
-	sum := digest(spec.choice())
+	sum := digest(spec.Choice())
 	return Model{
 		Backend: model, Name: name, Identity: model.Identity() + ":" + sum,
 		CommandSHA256: sum, External: true, Concurrency: programConcurrency,

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
@@ -21,7 +22,7 @@ import (
 func TestCommandIsSplitAsAShellSplitsIt(t *testing.T) {
 	for _, words := range []string{`a  'b c' "d e" f\ g ""`, `"a\nb" 'a\nb' "C:\tools" "\"\\" '"\' "it's"`, "a \\\n b", `"a|b" a\;b é a\tb\nc\rd`} {
 		line := `printf '[%s]' ` + words
-		got := value(open(t, model.Spec{PromptCommand: line}, "PATH="+os.Getenv("PATH")).Generate(t.Context(), question))(t)
+		got := value(open(t, config.ModelSpec{PromptCommand: line}, "PATH="+os.Getenv("PATH")).Generate(t.Context(), question))(t)
 		if want := value(exec.Command("sh", "-c", line).Output())(t); got.Text != string(want) {
 			t.Errorf("%s: got %s, want %s", words, got.Text, want)
 		}
@@ -44,10 +45,10 @@ func wantVariables(t *testing.T, printed string, want ...string) {
 }
 
 func TestCommandGetsItsOrdinaryEnvironmentOnly(t *testing.T) {
-	gen, _, err := model.OpenPair(t.Context(), model.Spec{PromptCommand: "env"}, model.Spec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
+	pair, err := model.OpenPair(t.Context(), config.ModelSpec{PromptCommand: "env"}, config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
 		append([]string{"PATH=" + os.Getenv("PATH")}, runnerEnv...))
 	must(t, err)
-	wantVariables(t, value(gen.Generate(t.Context(), question))(t).Text, "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
+	wantVariables(t, value(pair.Generator.Generate(t.Context(), question))(t).Text, "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
 }
 
 // spy installs an agent CLI that does nothing but note the environment of its last run.
@@ -60,7 +61,7 @@ func spy(t *testing.T, name string) (env []string, seen func() string) {
 func TestAgentGetsOnlyItsOwnVendorsKeys(t *testing.T) {
 	for name, own := range map[string]string{"claude": "", "codex": "OPENAI_API_KEY", "gemini": "GEMINI_API_KEY", "opencode": ""} {
 		env, seen := spy(t, name)
-		_, _, err := model.OpenPair(t.Context(), model.Spec{Model: agentModels[name].model}, model.Spec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
+		_, err := model.OpenPair(t.Context(), config.ModelSpec{Model: agentModels[name].model}, config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
 			append(env, runnerEnv...))
 		must(t, err)
 		wantVariables(t, seen(), own, "HTTPS_PROXY")
@@ -75,7 +76,7 @@ func TestVolnaAdapterRunsThroughOurBackend(t *testing.T) {
 		return providertest.Turn{Stop: providertest.Hang}
 	})
 	line := "volna-skillcheck-openai --model=org/m --api-key-env MINE --temperature 0 --base-url " + provider.URL + "/v1"
-	opened := open(t, model.Spec{Adapter: line}, "MINE="+providertest.Key)
+	opened := open(t, config.ModelSpec{Adapter: line}, "MINE="+providertest.Key)
 	value(opened.Judge(t.Context(), adapters.JudgeRequest{}))(t)
 	var sent struct {
 		Model       string
@@ -89,14 +90,14 @@ func TestVolnaAdapterRunsThroughOurBackend(t *testing.T) {
 	if opened.CommandSHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(line))) || opened.Endpoint != provider.URL+"/v1" {
 		t.Errorf("got %+v", opened)
 	}
-	_, err := open(t, model.Spec{Adapter: line + " --timeout 0.05"}, "MINE="+providertest.Key).Generate(t.Context(), question)
+	_, err := open(t, config.ModelSpec{Adapter: line + " --timeout 0.05"}, "MINE="+providertest.Key).Generate(t.Context(), question)
 	wantFault(t, err, outcome{"adapter_timeout", adapters.TimedOut})
 
-	codex := open(t, model.Spec{Adapter: "volna-skillcheck-codex --model m"}, append(linkedAs(t, "codex"), "SCENARIO=answer")...)
+	codex := open(t, config.ModelSpec{Adapter: "volna-skillcheck-codex --model m"}, append(linkedAs(t, "codex"), "SCENARIO=answer")...)
 	if answer := value(codex.Generate(t.Context(), question))(t); !strings.Contains(string(answer.Metadata), `"reasoning":"high"`) {
 		t.Errorf("got %s", answer.Metadata)
 	}
-	if installed := open(t, model.Spec{Adapter: line}, linkedAs(t, "volna-skillcheck-openai")...); !installed.External {
+	if installed := open(t, config.ModelSpec{Adapter: line}, linkedAs(t, "volna-skillcheck-openai")...); !installed.External {
 		t.Error("the installed program is not the one that runs")
 	}
 }

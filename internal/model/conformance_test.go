@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
@@ -129,8 +130,8 @@ var agentModels = map[string]struct{ model, path string }{
 	"gemini":   {"gemini/gemini-2.5-pro", ""},
 }
 
-func agentSpec(name, url string) model.Spec {
-	return model.Spec{Model: agentModels[name].model, BaseURL: url + agentModels[name].path, APIKey: providertest.Key}
+func agentSpec(name, url string) config.ModelSpec {
+	return config.ModelSpec{Model: agentModels[name].model, BaseURL: url + agentModels[name].path, APIKey: providertest.Key}
 }
 
 // replayed is an agent CLI played from a recording. The integration tests run the real ones.
@@ -145,16 +146,16 @@ func replayed(name string) subject {
 func TestConformance(t *testing.T) {
 	api := func(name string) subject {
 		return served(name, false, func(t *testing.T, url string) model.Model {
-			return open(t, model.Spec{Model: name + "/m", BaseURL: url + "/v1", APIKey: providertest.Key})
+			return open(t, config.ModelSpec{Model: name + "/m", BaseURL: url + "/v1", APIKey: providertest.Key})
 		})
 	}
 	subjects := []subject{
 		api("openai"), api("anthropic"), replayed("claude"), replayed("codex"), replayed("opencode"), replayed("gemini"),
 		served("adapter", true, func(t *testing.T, url string) model.Model {
-			return open(t, model.Spec{Adapter: "relay adapter " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
+			return open(t, config.ModelSpec{Adapter: "relay adapter " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
 		}),
 		served("prompt-command", true, func(t *testing.T, url string) model.Model {
-			return open(t, model.Spec{PromptCommand: "relay prompt " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
+			return open(t, config.ModelSpec{PromptCommand: "relay prompt " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
 		}),
 	}
 	for _, name := range model.Names() {

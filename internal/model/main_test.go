@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
@@ -78,7 +79,7 @@ func replay(program string) error {
 // relay is a user's program that asks the provider at url, as an adapter or as a prompt command.
 func relay(kind, url string) error {
 	ctx := context.Background()
-	opened, err := model.Open(ctx, model.Spec{Model: "openai/m", BaseURL: url}, os.Environ())
+	opened, err := model.Open(ctx, config.ModelSpec{Model: "openai/m", BaseURL: url}, os.Environ())
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func value[T any](v T, err error) func(testing.TB) T {
 	}
 }
 
-func open(t testing.TB, spec model.Spec, env ...string) model.Model {
+func open(t testing.TB, spec config.ModelSpec, env ...string) model.Model {
 	t.Helper()
 	return value(model.Open(t.Context(), spec, env))(t)
 }

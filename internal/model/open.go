@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/endpoint"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -25,8 +26,8 @@ var (
 
 // Open checks all that can be checked without a paid call, and returns the model.
 // The environment is in the form of os.Environ, and is the only one that is read.
-func Open(ctx context.Context, spec Spec, env []string) (Model, error) {
-	if err := spec.checkChoice(); err != nil {
+func Open(ctx context.Context, spec config.ModelSpec, env []string) (Model, error) {
+	if err := checkChoice(spec); err != nil {
 		return Model{}, err
 	}
 	if spec.Model == "" {
@@ -35,13 +36,11 @@ func Open(ctx context.Context, spec Spec, env []string) (Model, error) {
 	return openBuiltin(ctx, spec, env)
 }
 
-func (s Spec) choice() string { return cmp.Or(s.Model, s.Adapter, s.PromptCommand) }
-
-func (s Spec) checkChoice() error {
+func checkChoice(s config.ModelSpec) error {
 	switch {
-	case s.choice() == "":
+	case s.Choice() == "":
 		return diag.Hint(ErrNoModel, "pass --model BACKEND/MODEL, where BACKEND is one of %s; or --adapter, or --prompt-command", strings.Join(Names(), ", "))
-	case s.choice() != s.Model+s.Adapter+s.PromptCommand:
+	case s.Choice() != s.Model+s.Adapter+s.PromptCommand:
 		return diag.Hint(errors.New("more than one model is chosen"), "keep one of --model, --adapter and --prompt-command")
 	case s.APIKeyEnv != "" && !variableName.MatchString(s.APIKeyEnv):
 		// The value is not quoted, since it is probably the key.
@@ -50,19 +49,19 @@ func (s Spec) checkChoice() error {
 	return nil
 }
 
-func (s Spec) config() adapters.Config {
+func backendConfig(s config.ModelSpec) adapters.Config {
 	return adapters.Config{
 		BaseURL: s.BaseURL, Temperature: s.Temperature, Reasoning: s.Reasoning,
 		MaxTokens: s.MaxTokens, MaxTokensField: s.MaxTokensField, ResponseFormat: s.ResponseFormat,
 	}
 }
 
-func openBuiltin(ctx context.Context, spec Spec, env environ.Env) (Model, error) {
+func openBuiltin(ctx context.Context, spec config.ModelSpec, env environ.Env) (Model, error) {
 	b, name, err := findBuiltin(spec.Model)
 	if err != nil {
 		return Model{}, err
 	}
-	cfg := spec.config()
+	cfg := backendConfig(spec)
 	cfg.Model, cfg.APIKey = name, b.key(spec, env)
 	if cfg.BaseURL, err = b.endpoint(spec, env); err != nil {
 		return Model{}, err

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
 )
@@ -17,7 +18,7 @@ const local = "http://localhost:1/v1"
 func TestOpenRefusesWithARemedy(t *testing.T) {
 	bin := t.TempDir()
 	writeFiles(t, bin, map[string]string{"opencode": "#!/bin/sh\necho 1.19.5", "codex": "#!/bin/sh\nexit 3"})
-	type spec = model.Spec
+	type spec = config.ModelSpec
 	for _, c := range []struct {
 		spec      spec
 		env, want string
@@ -72,24 +73,24 @@ func TestOpenRefusesWithARemedy(t *testing.T) {
 }
 
 func TestMissingAdapterFailsAtItsFirstCall(t *testing.T) {
-	_, err := open(t, model.Spec{Adapter: "./no-such-program"}).Generate(t.Context(), question)
+	_, err := open(t, config.ModelSpec{Adapter: "./no-such-program"}).Generate(t.Context(), question)
 	wantFault(t, err, outcome{"adapter_start_failed", adapters.Fatal})
 }
 
 func TestIdentityCoversWhatShapesAReply(t *testing.T) {
-	base := model.Spec{Model: "openai/m", BaseURL: local}
+	base := config.ModelSpec{Model: "openai/m", BaseURL: local}
 	seen := map[string]bool{}
-	for i, change := range []func(*model.Spec){
-		func(*model.Spec) {},
-		func(s *model.Spec) { s.Model = "openai/n" },
-		func(s *model.Spec) { s.Model = "anthropic/m" },
-		func(s *model.Spec) { s.BaseURL = "http://[::1]:1/v1" },
-		func(s *model.Spec) { s.Temperature = new(0.0) },
-		func(s *model.Spec) { s.Reasoning = "low" },
-		func(s *model.Spec) { s.MaxTokens = 1 },
-		func(s *model.Spec) { s.ResponseFormat = "text" },
-		func(s *model.Spec) { *s = model.Spec{Adapter: "A=1 x"} },
-		func(s *model.Spec) { *s = model.Spec{Adapter: "A=2 x"} },
+	for i, change := range []func(*config.ModelSpec){
+		func(*config.ModelSpec) {},
+		func(s *config.ModelSpec) { s.Model = "openai/n" },
+		func(s *config.ModelSpec) { s.Model = "anthropic/m" },
+		func(s *config.ModelSpec) { s.BaseURL = "http://[::1]:1/v1" },
+		func(s *config.ModelSpec) { s.Temperature = new(0.0) },
+		func(s *config.ModelSpec) { s.Reasoning = "low" },
+		func(s *config.ModelSpec) { s.MaxTokens = 1 },
+		func(s *config.ModelSpec) { s.ResponseFormat = "text" },
+		func(s *config.ModelSpec) { *s = config.ModelSpec{Adapter: "A=1 x"} },
+		func(s *config.ModelSpec) { *s = config.ModelSpec{Adapter: "A=2 x"} },
 	} {
 		spec := base
 		change(&spec)
@@ -97,7 +98,7 @@ func TestIdentityCoversWhatShapesAReply(t *testing.T) {
 			t.Fatalf("%+v has the identity of another", spec)
 		}
 	}
-	if same := (model.Spec{Model: "openai/m", BaseURL: "http://LOCALHOST:1/v1/", APIKey: "another"}); !seen[open(t, same).Identity] {
+	if same := (config.ModelSpec{Model: "openai/m", BaseURL: "http://LOCALHOST:1/v1/", APIKey: "another"}); !seen[open(t, same).Identity] {
 		t.Error("the key, or the spelling of the URL, changes the identity")
 	}
 }

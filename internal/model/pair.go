@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
 )
@@ -19,27 +20,27 @@ import (
 // One that chooses another model of the same backend takes over what belongs to the
 // endpoint (URL, key, token limit field) and not what belongs to a model. The
 // generator's key never goes to another endpoint.
-func OpenPair(ctx context.Context, generator, judge Spec, env []string) (gen, jud Model, err error) {
-	if judge == (Spec{}) {
-		gen, err = Open(ctx, generator, env)
-		return gen, gen, err
+func OpenPair(ctx context.Context, generator, judge config.ModelSpec, env []string) (p Pair, err error) {
+	if judge == (config.ModelSpec{}) {
+		m, err := Open(ctx, generator, env)
+		return Pair{m, m}, err
 	}
 	// Only a judge is asked for JSON, so the format is the judge's whichever flag set it.
 	judge.ResponseFormat, generator.ResponseFormat = cmp.Or(judge.ResponseFormat, generator.ResponseFormat), ""
 	judge, judgeEnv := inherit(judge, generator, env)
-	if gen, err = Open(ctx, generator, withoutKeyOf(judge, generator, env)); err != nil {
-		return Model{}, Model{}, err
+	if p.Generator, err = Open(ctx, generator, withoutKeyOf(judge, generator, env)); err != nil {
+		return Pair{}, err
 	}
-	if jud, err = Open(ctx, judge, withoutKeyOf(generator, judge, judgeEnv)); err != nil {
-		return Model{}, Model{}, judgeError(err)
+	if p.Judge, err = Open(ctx, judge, withoutKeyOf(generator, judge, judgeEnv)); err != nil {
+		return Pair{}, judgeError(err)
 	}
-	return gen, jud, nil
+	return p, nil
 }
 
 // inherit completes the judge's spec, and returns the environment that it may take a key from.
 // A spec that is not valid passes through, for Open to refuse.
-func inherit(judge, generator Spec, env environ.Env) (Spec, environ.Env) {
-	sameChoice := judge.choice() == ""
+func inherit(judge, generator config.ModelSpec, env environ.Env) (config.ModelSpec, environ.Env) {
+	sameChoice := judge.Choice() == ""
 	if sameChoice {
 		judge.Model, judge.Adapter, judge.PromptCommand = generator.Model, generator.Adapter, generator.PromptCommand
 		judge.Temperature = cmp.Or(judge.Temperature, generator.Temperature)
@@ -66,8 +67,8 @@ func inherit(judge, generator Spec, env environ.Env) (Spec, environ.Env) {
 		return judge, env
 	}
 	// Elsewhere the default variable serves only its own default endpoint, and only if it is not the generator's key.
-	homeURL, _ := judgeBackend.endpoint(Spec{}, env)
-	if judgeURL != homeURL || judgeBackend.key(Spec{}, env) == genBackend.key(generator, env) {
+	homeURL, _ := judgeBackend.endpoint(config.ModelSpec{}, env)
+	if judgeURL != homeURL || judgeBackend.key(config.ModelSpec{}, env) == genBackend.key(generator, env) {
 		env = env.Drop(judgeBackend.defaultKeyVariable)
 	}
 	// An agent CLI would take a key that is meant for the generator's base URL to its vendor.
@@ -88,7 +89,7 @@ func route(model string) string {
 
 // withoutKeyOf hides from one side the variable that was named for the other's key.
 // A vendor's usual variable stays, as a part of the ordinary environment.
-func withoutKeyOf(other, own Spec, env environ.Env) environ.Env {
+func withoutKeyOf(other, own config.ModelSpec, env environ.Env) environ.Env {
 	usual := slices.ContainsFunc(builtins(), func(b builtin) bool { return b.defaultKeyVariable == other.APIKeyEnv })
 	if usual || other.APIKeyEnv == own.APIKeyEnv {
 		return env

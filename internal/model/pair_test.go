@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
@@ -17,7 +18,7 @@ func TestKeyStaysWithItsEndpoint(t *testing.T) {
 	answer := func(providertest.Request) providertest.Turn { return providertest.Turn{Text: "x"} }
 	first, second := providertest.Start(t, answer).URL+"/v1", providertest.Start(t, answer).URL+"/v1"
 	const key = providertest.Key
-	type spec = model.Spec
+	type spec = config.ModelSpec
 	for name, c := range map[string]struct {
 		gen, judge spec
 		env        []string
@@ -35,9 +36,9 @@ func TestKeyStaysWithItsEndpoint(t *testing.T) {
 		"not by its home":   {spec{}, spec{BaseURL: second}, []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + second}, false},
 	} {
 		c.gen.Model, c.gen.BaseURL = "openai/g", first
-		_, judge, err := model.OpenPair(t.Context(), c.gen, c.judge, c.env)
+		pair, err := model.OpenPair(t.Context(), c.gen, c.judge, c.env)
 		must(t, err)
-		if _, err := judge.Generate(t.Context(), question); (err == nil) != c.hasKey {
+		if _, err := pair.Judge.Generate(t.Context(), question); (err == nil) != c.hasKey {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -45,14 +46,14 @@ func TestKeyStaysWithItsEndpoint(t *testing.T) {
 
 func TestJudgeInheritsWhatBelongsToTheEndpoint(t *testing.T) {
 	provider := providertest.Start(t, func(providertest.Request) providertest.Turn { return providertest.Turn{} })
-	gen := model.Spec{
+	gen := config.ModelSpec{
 		Model: "openai/g", BaseURL: provider.URL + "/v1", APIKey: providertest.Key,
 		Temperature: new(0.5), MaxTokensField: "max_tokens", ResponseFormat: "json_object",
 	}
 	for i, opened := range []string{"", "openai/j"} {
-		_, judge, err := model.OpenPair(t.Context(), gen, model.Spec{Model: opened, MaxTokens: 9}, nil)
+		pair, err := model.OpenPair(t.Context(), gen, config.ModelSpec{Model: opened, MaxTokens: 9}, nil)
 		must(t, err)
-		_, _ = judge.Judge(t.Context(), adapters.JudgeRequest{})
+		_, _ = pair.Judge.Judge(t.Context(), adapters.JudgeRequest{})
 		if r := provider.Requests()[i]; !r.Holds("max_tokens") || !r.Holds("json_object") || r.Holds("temperature") != (opened == "") {
 			t.Errorf("judge model %q: sent %s", opened, r.Body)
 		}
@@ -60,12 +61,12 @@ func TestJudgeInheritsWhatBelongsToTheEndpoint(t *testing.T) {
 }
 
 func TestJudgeErrorsNameTheJudgesFlags(t *testing.T) {
-	gen := model.Spec{Model: "openai/g"}
-	for want, judge := range map[string]model.Spec{
+	gen := config.ModelSpec{Model: "openai/g"}
+	for want, judge := range map[string]config.ModelSpec{
 		"--judge-api-key-env": {BaseURL: "https://example.test/v1"},
 		"--judge-temperature": {Model: "anthropic/j", Temperature: new(1.0)},
 	} {
-		_, _, err := model.OpenPair(t.Context(), gen, judge, []string{"OPENAI_API_KEY=k"})
+		_, err := model.OpenPair(t.Context(), gen, judge, []string{"OPENAI_API_KEY=k"})
 		if !strings.Contains(diag.HintOf(err), want) || errors.Is(err, model.ErrNoKey) != (judge.Model == "") {
 			t.Errorf("want %s, got %v: %s", want, err, diag.HintOf(err))
 		}
@@ -73,12 +74,12 @@ func TestJudgeErrorsNameTheJudgesFlags(t *testing.T) {
 }
 
 func TestAgentJudgeGetsNoKeyOfAnotherEndpoint(t *testing.T) {
-	for name, c := range map[string]struct{ gen, judge model.Spec }{
-		"codex":    {model.Spec{Model: "openai/g", BaseURL: local}, model.Spec{Model: "codex/j"}},
-		"opencode": {model.Spec{Model: "opencode/one/g", APIKeyEnv: "OPENAI_API_KEY"}, model.Spec{Model: "opencode/two/j"}},
+	for name, c := range map[string]struct{ gen, judge config.ModelSpec }{
+		"codex":    {config.ModelSpec{Model: "openai/g", BaseURL: local}, config.ModelSpec{Model: "codex/j"}},
+		"opencode": {config.ModelSpec{Model: "opencode/one/g", APIKeyEnv: "OPENAI_API_KEY"}, config.ModelSpec{Model: "opencode/two/j"}},
 	} {
 		env, seen := spy(t, name)
-		_, _, err := model.OpenPair(t.Context(), c.gen, c.judge, append(env, "OPENAI_API_KEY="+providertest.Key))
+		_, err := model.OpenPair(t.Context(), c.gen, c.judge, append(env, "OPENAI_API_KEY="+providertest.Key))
 		must(t, err)
 		if strings.Contains(seen(), providertest.Key) {
 			t.Errorf("%s has the generator's key", name)

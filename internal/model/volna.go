@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
 )
@@ -28,7 +29,7 @@ func volnaBackend(program string) string {
 }
 
 // openVolna opens the stand-in with that program's flags and defaults.
-func openVolna(ctx context.Context, spec Spec, args []string, env environ.Env) (Model, error) {
+func openVolna(ctx context.Context, spec config.ModelSpec, args []string, env environ.Env) (Model, error) {
 	name := volnaBackend(args[0])
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)

@@ -29,7 +29,7 @@ type planner struct {
 
 // Build plans a run with the settings that Settings gave. An error is bad input that
 // the change brings or needs, or a failure to fetch a file.
-func Build(base, head *repo.Tree, cfg config.Config, opts Options) (Plan, error) {
+func Build(base, head *repo.Tree, cfg config.File, opts Options) (Plan, error) {
 	for _, pattern := range opts.Paths {
 		if len(instructions.Glob(head, pattern)) == 0 && len(instructions.Glob(base, pattern)) == 0 && !reachable(head, pattern) {
 			return Plan{}, diag.Hint(cmp.Or(head.Err(), fmt.Errorf("%q matches no file in either revision", pattern)),
@@ -48,9 +48,9 @@ func reachable(tree *repo.Tree, name string) bool {
 // Survey lists the targets of one revision with their cases: all, or those at some paths.
 // Only the new side of each text is set. A broken suite is a finding, so an error is a
 // failure to fetch a file.
-func Survey(tree *repo.Tree, cfg config.Config, paths ...string) (Plan, error) {
+func Survey(tree *repo.Tree, cfg config.File, paths ...string) (Plan, error) {
 	nothing := repo.New(context.Background(), "", nil, nil)
-	result, err := (&planner{opts: Options{CasesFrom: FromHead, Paths: paths}, survey: true}).plan(nothing, tree, cfg)
+	result, err := (&planner{opts: Options{CasesFrom: config.FromHead, Paths: paths}, survey: true}).plan(nothing, tree, cfg)
 	result.Skipped = nil
 	for i := range result.Targets {
 		t := &result.Targets[i]
@@ -65,7 +65,7 @@ func Survey(tree *repo.Tree, cfg config.Config, paths ...string) (Plan, error) {
 	return result, err
 }
 
-func (p *planner) plan(base, head *repo.Tree, cfg config.Config) (Plan, error) {
+func (p *planner) plan(base, head *repo.Tree, cfg config.File) (Plan, error) {
 	if err := repo.Batch(func() { p.earlier, p.settings = readSettings(base), readSettings(head) }, base, head); err != nil {
 		return Plan{}, err
 	}
@@ -102,8 +102,8 @@ func (p *planner) plan(base, head *repo.Tree, cfg config.Config) (Plan, error) {
 
 // configure applies the settings. Targets and cases that the head adds to them count
 // at once, like cases that it adds to a suite: they can only raise the bar.
-func (p *planner) configure(base, head *repo.Tree, cfg config.Config) {
-	if p.opts.CasesFrom == FromHead {
+func (p *planner) configure(base, head *repo.Tree, cfg config.File) {
+	if p.opts.CasesFrom == config.FromHead {
 		cfg.Targets = slices.Concat(cfg.Targets, departed(p.earlier.Targets, base, head))
 	}
 	p.base = &library{tree: base, targets: cfg.Targets}
@@ -131,7 +131,7 @@ func departed(targets []config.Target, base, head *repo.Tree) []config.Target {
 	})
 }
 
-func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != FromHead }
+func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != config.FromHead }
 
 // narrow keeps what Options.Paths asks for.
 func (p *planner) narrow(compared *instructions.Result) {

@@ -109,7 +109,7 @@ func (h history) verify(t *testing.T, source string, r trees) plan.Plan {
 	}
 	for _, target := range p.Targets {
 		onlyTriggers := !slices.ContainsFunc(target.Cases, func(c plan.Case) bool { return c.View != plan.TriggerView })
-		if says := target.NoCases != ""; says && !onlyTriggers || !says && len(target.Cases) == 0 {
+		if says := target.NoCases != nil; says && !onlyTriggers || !says && len(target.Cases) == 0 {
 			t.Errorf("%s has %d cases and says %q", target.Path, len(target.Cases), target.NoCases)
 		}
 		checkOrigins(t, r.base, target.Text.Old)

@@ -3,23 +3,15 @@
 package plan
 
 import (
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
-// CasesFrom names the revision whose settings and cases set the bar.
-type CasesFrom string
-
-// The revisions that can set the bar.
-const (
-	FromBase CasesFrom = "base"
-	FromHead CasesFrom = "head"
-)
-
 // Options narrow a plan and say how far the head is trusted.
 type Options struct {
-	CasesFrom CasesFrom
+	CasesFrom config.CasesFrom
 	// Fork keeps the cases and settings that the head adds from counting under FromBase.
 	Fork bool
 	// Paths are files, directories or globs from the root. If there are any, only
@@ -52,9 +44,9 @@ type Target struct {
 	Views map[string]Sides
 	// Cases has the base's cases first. Ids are unique. It is empty where there are none.
 	Cases []Case
-	// NoCases is set when no case would be given the edited instructions: a sentence that
-	// says why, and what to do about it. There may still be trigger cases to run.
-	NoCases string
+	// NoCases is set when no case would be given the edited instructions. Its code says why, and
+	// its path where to add cases. There may still be trigger cases to run.
+	NoCases *diag.Diagnostic
 	// CasesPath is the file in which a person would add cases for this target.
 	CasesPath string
 	// Edited and Removed are ids of cases that the head changes and that run as the base has them.
@@ -89,4 +81,16 @@ const (
 	strayTrigger    diag.Code = "trigger_without_skill"
 	casesFromHead   diag.Code = "cases_from_head"
 	settingsPending diag.Code = "settings_apply_after_merge"
+)
+
+// The reasons for which a target has no cases.
+const (
+	NoSuite         diag.Code = "no_suite"
+	NoNamedSuite    diag.Code = "no_named_suite"
+	OnlyForkCases   diag.Code = "only_fork_cases"
+	NoTriggerCases  diag.Code = "no_trigger_cases"
+	NoStepChanged   diag.Code = "no_step_changed"
+	OnlyTriggers    diag.Code = "only_trigger_cases"
+	BodyNotReached  diag.Code = "body_not_reached"
+	CasesAreIgnored diag.Code = "cases_ignored_by_git"
 )

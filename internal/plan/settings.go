@@ -15,7 +15,7 @@ import (
 
 // settingsFile is .ruletrial.yml as one revision has it.
 type settingsFile struct {
-	config.Config
+	config.File
 	text    string
 	present bool
 	err     error
@@ -28,7 +28,7 @@ func readSettings(tree *repo.Tree) settingsFile {
 	}
 	file := settingsFile{text: text, present: true, err: err}
 	if err == nil {
-		file.Config, file.err = config.Parse(config.FileName, text)
+		file.File, file.err = config.Parse(config.FileName, text)
 	}
 	return file
 }
@@ -45,32 +45,32 @@ func misnamedSettings(tree *repo.Tree) settingsFile {
 // Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the
 // base's, unless it is missing or invalid; a fork then gets the defaults. An invalid one
 // in the head is always an error, since it would set the bar for every later change.
-func Settings(base, head *repo.Tree, opts Options) (config.Config, []diag.Diagnostic, error) {
+func Settings(base, head *repo.Tree, opts Options) (config.File, []diag.Diagnostic, error) {
 	var before, after settingsFile
 	err := repo.Batch(func() {
-		if after = readSettings(head); opts.CasesFrom != FromHead {
+		if after = readSettings(head); opts.CasesFrom != config.FromHead {
 			before = readSettings(base)
 		}
 	}, base, head)
 	if err = cmp.Or(err, after.err); err != nil {
-		return config.Config{}, nil, err
+		return config.File{}, nil, err
 	}
 	switch {
-	case opts.CasesFrom == FromHead || !before.present && !after.present:
-		return after.Config, nil, nil
+	case opts.CasesFrom == config.FromHead || !before.present && !after.present:
+		return after.File, nil, nil
 	case opts.Fork && (!before.present || before.err != nil):
-		before.Config = config.Config{}
+		before.File = config.File{}
 	case !before.present || before.err != nil:
-		return after.Config, []diag.Diagnostic{ownBar(before.err, after.Config)}, nil
-	case reflect.DeepEqual(before.Config, after.Config):
-		return before.Config, nil, nil
+		return after.File, []diag.Diagnostic{ownBar(before.err, after.File)}, nil
+	case reflect.DeepEqual(before.File, after.File):
+		return before.File, nil, nil
 	}
-	return before.Config, []diag.Diagnostic{{Path: config.FileName, Line: 1, Level: diag.Notice, Code: settingsPending,
+	return before.File, []diag.Diagnostic{{Path: config.FileName, Line: 1, Level: diag.Notice, Code: settingsPending,
 		Message: "This run uses the base's settings. The edited ones apply once they are merged."}}, nil
 }
 
 // ownBar tells reviewers that a change is judged by settings that it brings, and by which.
-func ownBar(baseErr error, cfg config.Config) diag.Diagnostic {
+func ownBar(baseErr error, cfg config.File) diag.Diagnostic {
 	f := diag.Diagnostic{Path: config.FileName, Line: 1, Level: diag.Notice, Code: SettingsFromHead,
 		Message: "The base has no " + config.FileName + ", so this run uses the head's."}
 	if baseErr != nil {
@@ -85,20 +85,15 @@ func ownBar(baseErr error, cfg config.Config) diag.Diagnostic {
 }
 
 // barKeys spells out the settings that can turn a failing run into a passing one.
-func barKeys(cfg config.Config) []string {
+func barKeys(cfg config.File) []string {
 	var keys []string
-	for _, setting := range [][2]string{
-		{"fail-on", strings.Join(cfg.FailOn, ", ")},
-		{"exclude", strings.Join(cfg.Exclude, ", ")},
-		{"policy", cfg.Policy},
-		{"alpha", fmt.Sprint(cfg.Alpha)},
-		{"repeats", fmt.Sprint(cfg.Repeats)},
-		{"min-wins", fmt.Sprint(cfg.MinWins)},
-		{"max-calls", fmt.Sprint(cfg.MaxCalls)},
-	} {
-		if key, value := setting[0], setting[1]; value != "" && value != "0" {
-			keys = append(keys, fmt.Sprintf("%s: %.200s", key, value))
+	for _, row := range config.New().Table() {
+		if value, set := cfg.Values[row.Name]; set && row.File == config.InFile {
+			keys = append(keys, fmt.Sprintf("%s: %.200s", row.Name, value))
 		}
+	}
+	if len(cfg.Exclude) > 0 {
+		keys = append(keys, fmt.Sprintf("exclude: %.200s", strings.Join(cfg.Exclude, ", ")))
 	}
 	return keys
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render"
 )
 
 const deployFile = "skills/deploy/SKILL.md"
@@ -22,7 +24,7 @@ func moved(set files, from, to string) files {
 
 func saysWhy(part string) func(*testing.T, plan.Plan) {
 	return func(t *testing.T, p plan.Plan) {
-		if got := p.Targets[0].NoCases; !strings.Contains(got, part) {
+		if got := render.Reason(*p.Targets[0].NoCases); !strings.Contains(got, part) {
 			t.Errorf("got %q, want it to say %q", got, part)
 		}
 	}
@@ -36,7 +38,7 @@ func TestSkills(t *testing.T) {
 		{name: "the body changes", base: with(project, deploy), edit: deployEdit, want: edited, check: exactly(deploy[deployFile], deployEdit[deployFile])},
 		{name: "added", edit: deploy, want: []string{"added " + deployFile + ": +e +t@triggers"}, old: empty, new: []string{"Tag first.", "!SECRET"}},
 		{name: "removed", base: deploy, edit: files{"skills": gone}, want: []string{"removed " + deployFile + ": e edited [] removed [e]"}, new: empty},
-		{name: "removed, with the head's cases", base: deploy, edit: files{"skills": gone}, opts: plan.Options{CasesFrom: plan.FromHead},
+		{name: "removed, with the head's cases", base: deploy, edit: files{"skills": gone}, opts: plan.Options{CasesFrom: config.FromHead},
 			want: []string{"removed " + deployFile + ": e edited [] removed [e]"}},
 		{name: "its directory is renamed", base: deploy, edit: toRelease,
 			want: []string{"renamed skills/release/SKILL.md from " + deployFile + " [" + deployFile + " skills/release/SKILL.md]: e", "warning skills/release/SKILL.md:2 invalid_skill_name"}},

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (p *planner) target(c instructions.Change) Target {
 func (p *planner) choose(c instructions.Change, was, now []loaded) (entries []entry, fromBase bool) {
 	before, after := entriesOf(was), entriesOf(now)
 	trace(before, after)
-	if p.opts.CasesFrom == FromHead && (len(after) > 0 || c.Status != instructions.Removed) {
+	if p.opts.CasesFrom == config.FromHead && (len(after) > 0 || c.Status != instructions.Removed) {
 		p.noteSuites(now)
 		return slices.Concat(withFate(after, kept, edited), withFate(after, added)), false
 	}
@@ -118,22 +117,21 @@ func (p *planner) finish(t *Target, c instructions.Change) {
 	}
 }
 
-func whyNoCases(t Target, c instructions.Change, entries []entry, withheld bool) string {
-	hasSteps := slices.ContainsFunc(entries, func(e entry) bool { return e.step != nil })
+func whyNoCases(t Target, c instructions.Change, entries []entry, withheld bool) *diag.Diagnostic {
+	why := &diag.Diagnostic{Code: NoSuite, Path: t.CasesPath}
 	switch {
 	case withheld:
-		return "Its only cases come with this fork's change and do not run: merge them first, or have a maintainer run it with cases-from: head."
+		why.Code = OnlyForkCases
 	case c.Skill != nil && !c.Skill.Body:
-		return fmt.Sprintf("Only its name or description changed, and it has no trigger cases: add queries with should_trigger to %s.",
-			path.Join(c.Dirs[0], instructions.EvalsDir, "trigger-evals.json"))
-	case hasSteps:
-		return fmt.Sprintf("No section that its fixtures test changed: add a step for the edited section, or cases in %s.", t.CasesPath)
+		why.Code, why.Path = NoTriggerCases, path.Join(c.Dirs[0], instructions.EvalsDir, "trigger-evals.json")
+	case slices.ContainsFunc(entries, func(e entry) bool { return e.step != nil }):
+		why.Code = NoStepChanged
 	case len(entries) > 0:
-		return fmt.Sprintf("It has only trigger cases, which test a skill's name and description: add cases for its answers in %s.", t.CasesPath)
+		why.Code = OnlyTriggers
 	case len(c.Dirs) == 0:
-		return fmt.Sprintf("It has no cases: write some in %s, and name that file under its cases in %s.", t.CasesPath, config.FileName)
+		why.Code = NoNamedSuite
 	}
-	return fmt.Sprintf("It has no cases: write some in %s, or have `ruletrial draft` write them.", t.CasesPath)
+	return why
 }
 
 // casesPath is the target's first suite of answer cases, or where a first one would be found.

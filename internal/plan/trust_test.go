@@ -18,7 +18,7 @@ const (
 
 var (
 	fork     = plan.Options{Fork: true}
-	fromHead = plan.Options{CasesFrom: plan.FromHead}
+	fromHead = plan.Options{CasesFrom: config.FromHead}
 )
 
 func TestWhoseCasesRun(t *testing.T) {
@@ -126,7 +126,7 @@ func TestSurvey(t *testing.T) {
 	t.Parallel()
 	repo := gittest.New(t)
 	head := repo.Commit(with(project, deploy, files{"CLAUDE.md": link("AGENTS.md"), "api/AGENTS.md": "Api.\n", "api/.ruletrial/cases.json": "[\n{"}))
-	p, err := plan.Survey(localTrees(t, repo, head, "").head, config.Config{})
+	p, err := plan.Survey(localTrees(t, repo, head, "").head, config.File{})
 	if err != nil {
 		t.Fatal(err)
 	}

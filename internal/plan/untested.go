@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -26,7 +25,7 @@ func (p *planner) noteUntested(t *Target, c instructions.Change) {
 	} else if c.Skill.Body && c.Status == instructions.Added {
 		p.note(t.Path, 1, diag.Warning, untestedEdit, "Only its trigger cases run, and they never see its instructions. Add cases for its answers in %s.", t.CasesPath)
 	} else if c.Skill.Body {
-		t.NoCases = fmt.Sprintf("Its instructions changed too, and its trigger cases never see those: add cases for its answers in %s.", t.CasesPath)
+		t.NoCases = &diag.Diagnostic{Code: BodyNotReached, Path: t.CasesPath}
 	}
 }
 

@@ -184,7 +184,7 @@ func (p *planner) validateSettings(changes []instructions.Change) {
 				Hint: "add the suite, or correct the path, which starts at the repository's root"}
 			brought := !slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return slices.Contains(old.Cases, pattern) })
 			switch deleted := len(p.base.named(pattern)) > 0; {
-			case deleted && (!needed || p.opts.CasesFrom != FromHead):
+			case deleted && (!needed || p.opts.CasesFrom != config.FromHead):
 				p.warn(config.FileName, MissingSuite, err)
 			case needed || brought:
 				p.stop(config.FileName, MissingSuite, err)

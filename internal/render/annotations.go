@@ -2,9 +2,10 @@ package render
 
 import (
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/words"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // Annotation is a message for a place in a file. Title and Message are single lines that
@@ -26,13 +27,13 @@ func Annotations(g *report.Gate) (all []Annotation) {
 	}
 	for _, t := range WorstFirst(g) {
 		level := diag.Warning
-		if _, fails := g.Fails(t); fails {
+		if _, fails := derive.Fails(g, t); fails {
 			level = diag.Error
 		} else if ToneOf(t.Verdict) == Good {
 			continue
 		}
 		for _, h := range t.Blame {
-			add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", Statement(t))
+			add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", TargetSummary(t))
 		}
 		if len(t.Blame) == 0 {
 			add(level, t.Path, 1, 1, Label(t.Verdict), explanation(g, t))
@@ -47,13 +48,13 @@ func Annotations(g *report.Gate) (all []Annotation) {
 // explanation is a target's statement, with the cause where calls failed or were not made.
 func explanation(g *report.Gate, t report.Target) string {
 	if t.Verdict != verdict.Incomplete {
-		return Statement(t)
+		return TargetSummary(t)
 	}
 	if g.Stopped != nil {
 		return Headline(g)
 	}
-	text := Statement(t)
-	for _, n := range Remarks(t) {
+	text := TargetSummary(t)
+	for _, n := range Notes(t) {
 		if n.Code == report.CallsFailed {
 			text += " " + n.Message
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Unclear counts the cases that were neither won, lost nor tied.
@@ -48,8 +48,8 @@ func percentChange(old, new int) string {
 	return text
 }
 
-// Spending says which models ran and what they used, a fact to an element. It is empty when none ran.
-func Spending(g *report.Gate) []string {
+// Usage says which models ran and what they used, a fact to an element. It is empty when none ran.
+func Usage(g *report.Gate) []string {
 	if g.Model == "" {
 		return nil
 	}

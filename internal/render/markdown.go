@@ -2,12 +2,13 @@ package render
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Links are where a comment points its reader. They are trusted, and may be empty.
@@ -15,19 +16,19 @@ type Links struct{ Artifact, Run string }
 
 // room is how much of a report a comment shows.
 type room struct {
-	// rows bounds the table, lines each list, exhibits the cases shown and answer the characters of each answer.
-	rows, lines, exhibits, answer int
+	// rows bounds the table, lines each list, examples the cases shown and answer the characters of each answer.
+	rows, lines, examples, answer int
 }
 
 // Markdown returns the comment on a report in at most limit bytes, which must be 4,096
 // or more. It shows less of everything until the text fits, and always keeps the verdict.
 func Markdown(g *report.Gate, links Links, limit int) string {
-	for r := (room{rows: 160, lines: 40, exhibits: 8, answer: 2400}); ; r = (room{r.rows / 2, r.lines / 2, r.exhibits / 2, r.answer * 2 / 3}) {
+	for r := (room{rows: 160, lines: 40, examples: 8, answer: 2400}); ; r = (room{r.rows / 2, r.lines / 2, r.examples / 2, r.answer * 2 / 3}) {
 		m := markdown{room: r, gate: g, targets: WorstFirst(g)}
 		m.verdict()
 		m.table()
 		m.blame()
-		m.remarks()
+		m.notes()
 		m.cases()
 		m.footer(links)
 		if m.Len() <= limit || r.rows == 0 {
@@ -39,8 +40,11 @@ func Markdown(g *report.Gate, links Links, limit int) string {
 // SummaryLimit is the size past which GitHub drops a job's summary whole.
 const SummaryLimit = 1 << 20
 
-// Summary returns the Markdown view of a report as a file has it, fit for a job's summary.
-func Summary(g *report.Gate) ([]byte, error) { return []byte(Markdown(g, Links{}, SummaryLimit)), nil }
+// Summary writes the Markdown view of a report as a file has it, fit for a job's summary.
+func Summary(w io.Writer, g *report.Gate) error {
+	_, err := io.WriteString(w, Markdown(g, Links{}, SummaryLimit))
+	return err
+}
 
 type markdown struct {
 	strings.Builder
@@ -58,7 +62,7 @@ func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Ba
 
 func (m *markdown) verdict() {
 	m.printf("### %s ruletrial: %s\n\n**%s** %s\n", icon(OverallTone(m.gate)), m.text(strings.ToLower(Title(m.gate))),
-		m.text(Gatekeeping(m.gate)), m.text(Headline(m.gate)))
+		m.text(GateStatus(m.gate)), m.text(Headline(m.gate)))
 }
 
 func (m *markdown) table() {
@@ -83,27 +87,26 @@ func (m *markdown) blame() {
 	shown := 0
 	for _, t := range m.targets {
 		for _, h := range t.Blame {
-			if shown++; shown <= m.exhibits {
+			if shown++; shown <= m.examples {
 				m.printf("\n**To blame:** %s\n\n%s\n", m.text(Place(h)), pre(` lang="diff"`, strings.Join(quote(h), "\n")))
 			}
 		}
 	}
 }
 
-// remarks lists what needs attention in the open, and folds the rest away.
-func (m *markdown) remarks() {
+// notes lists what needs attention in the open, and folds the rest away.
+func (m *markdown) notes() {
 	lists := map[diag.Level][]string{}
 	add := func(level diag.Level, place, message string) {
 		lists[level] = append(lists[level], "<code>"+inMarkdown(words.Clip(place, 200))+"</code> "+m.text(message))
 	}
-	headline := Headline(m.gate)
-	for _, t := range m.targets {
-		if s := Statement(t); ToneOf(t.Verdict) != Good && !t.OverBudget && !strings.Contains(headline, t.Path+": "+s) {
-			add(diag.Warning, t.Path, s)
+	for i, t := range m.targets {
+		if ToneOf(t.Verdict) != Good && !t.OverBudget && (i > 0 || !Leads(m.gate)) {
+			add(diag.Warning, t.Path, TargetSummary(t))
 		}
 	}
 	for _, t := range m.targets {
-		for _, n := range Remarks(t) {
+		for _, n := range Notes(t) {
 			add(n.Level, t.Path, n.Message)
 		}
 	}
@@ -138,18 +141,18 @@ func (m *markdown) list(mark string, items []string) {
 
 func (m *markdown) cases() {
 	type placed struct {
-		exhibit
+		example
 		path string
 	}
 	var all []placed
 	for _, t := range m.targets {
-		for _, e := range exhibits(t.Comparison) {
+		for _, e := range examples(t.Comparison) {
 			all = append(all, placed{e, t.Path})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b placed) int { return int(ConcernOf(b.Case) - ConcernOf(a.Case)) })
-	for _, e := range all[:min(len(all), m.exhibits)] {
-		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(e.Name()), Record(e.Case), inHTML(words.Clip(e.path, 200)))
+	for _, e := range all[:min(len(all), m.examples)] {
+		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(Name(e.ID)), CaseSummary(e.Case), inHTML(words.Clip(e.path, 200)))
 		m.printf("**Input:** %s\n\n", m.text(e.spec.Input))
 		if e.spec.Criteria != "" {
 			m.printf("**Criteria:** %s\n\n", m.text(e.spec.Criteria))
@@ -166,7 +169,7 @@ func (m *markdown) cases() {
 
 func (m *markdown) footer(links Links) {
 	var parts []string
-	for _, fact := range Spending(m.gate) {
+	for _, fact := range Usage(m.gate) {
 		parts = append(parts, inMarkdown(words.Clip(fact, 100+m.answer/8)))
 	}
 	if links.Artifact != "" {

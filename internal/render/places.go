@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/blame"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Place names a hunk's lines: "AGENTS.md:12-13".
-func Place(h blame.Hunk) string {
+func Place(h instructions.Hunk) string {
 	if h.EndLine > h.Line {
 		return fmt.Sprintf("%s:%d-%d", h.Path, h.Line, h.EndLine)
 	}
@@ -19,7 +18,7 @@ func Place(h blame.Hunk) string {
 }
 
 // quote returns the first lines of each side of a hunk, as a diff has them.
-func quote(h blame.Hunk) (lines []string) {
+func quote(h instructions.Hunk) (lines []string) {
 	const most = 8
 	for i, text := range []string{h.Removed, h.Added} {
 		n := 0

@@ -16,17 +16,18 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // filled returns a failing report with text in every place that users or models fill.
 func filled(text string, targets int) *report.Gate {
-	g := &report.Gate{Head: "abc", FailOn: verdict.DefaultFailOn(), Models: report.Models{Model: text, JudgeModel: text + "j"}}
+	g := &report.Gate{Head: "abc", FailOn: verdict.Named(config.New().FailOn), Models: report.Models{Model: text, JudgeModel: text + "j"}}
 	for i := range targets {
 		lost := report.Trial{
 			Status: report.Evaluated, Better: verdict.Old, Answers: map[report.Side]string{report.Old: text, report.New: text + "n"},
@@ -34,18 +35,18 @@ func filled(text string, targets int) *report.Gate {
 			Judgments: []report.Judgment{{PresentationOrder: []report.Side{report.Old, report.New}, Winner: adapters.WinnerA, Reason: text}},
 		}
 		c := &report.Comparison{
-			Status: report.Completed, Config: report.Config{Rule: verdict.Rule{Policy: verdict.Strict, Repeats: 1}},
+			Status: report.Completed, Config: report.Config{Rule: verdict.Rule{Policy: config.Strict, Repeats: 1}},
 			Suite: []suite.Case{{ID: text, Input: text, Criteria: text}}, Cases: []report.Case{{ID: text, Trials: []report.Trial{lost}}},
 		}
-		c.Settle()
+		derive.Comparison(c)
 		path := fmt.Sprint(text, i)
 		g.Targets = append(g.Targets,
-			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c, RemovedCases: []string{text}, Blame: []blame.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
-			report.Target{Path: path + "b", Status: instructions.Added, Reason: text})
+			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c, RemovedCases: []string{text}, Blame: []instructions.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
+			report.Target{Path: path + "b", Status: instructions.Added, Reasons: []diag.Diagnostic{{Message: text}}})
 		g.Findings = append(g.Findings, diag.Diagnostic{Path: text, Level: diag.Warning, Message: text})
 		g.Skipped = append(g.Skipped, instructions.Skipped{Path: text, Reason: "whitespace_only"})
 	}
-	g.Accept(report.Acceptance{By: text, Label: text})
+	derive.Accept(g, report.Acceptance{By: text, Label: text})
 	return g
 }
 

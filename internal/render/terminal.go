@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // style is the parameter of an ANSI colour code, or "" for none.
@@ -62,12 +62,12 @@ func Terminal(w io.Writer, g *report.Gate, color bool) error {
 	if len(g.Skipped)+len(g.Findings) > 0 {
 		t.WriteString("\n")
 	}
-	if facts := Spending(g); len(facts) > 0 {
+	if facts := Usage(g); len(facts) > 0 {
 		t.line(0, faint, strings.Join(facts, ". ")+".")
 	}
 	t.line(0, plain, Headline(g))
 	if !g.DryRun {
-		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, Gatekeeping(g)))
+		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, GateStatus(g)))
 	}
 	_, err := io.WriteString(w, t.String())
 	return err
@@ -93,29 +93,29 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 	}
 	t.line(2, plain, facts)
 	if len(g.Targets) > 1 {
-		t.line(2, ToneOf(target.Verdict).style(), Statement(target))
+		t.line(2, ToneOf(target.Verdict).style(), TargetSummary(target))
 	}
-	t.cases(exhibits(target.Comparison))
+	t.cases(examples(target.Comparison))
 	for _, h := range target.Blame {
 		t.line(2, bold, "To blame: "+Place(h))
 		for _, line := range quote(h) {
 			t.line(4, map[byte]style{'-': red, '+': green}[line[0]], line)
 		}
 	}
-	for _, n := range Remarks(target) {
+	for _, n := range Notes(target) {
 		t.note(2, n.Level, n.Message)
 	}
 }
 
-// cases names every exhibit up to a screenful, and shows the answers of the first few.
-func (t *terminal) cases(shown []exhibit) {
+// cases names every example up to a screenful, and shows the answers of the first few.
+func (t *terminal) cases(shown []example) {
 	const named, opened, width = 12, 3, 200
 	for i, e := range shown[:min(len(shown), named)] {
 		s := plain
 		if ConcernOf(e.Case) >= ConcernOpen {
 			s = red
 		}
-		t.line(2, s, e.Name()+" "+Record(e.Case))
+		t.line(2, s, Name(e.ID)+" "+CaseSummary(e.Case))
 		if i >= opened || ConcernOf(e.Case) < ConcernFailing {
 			continue
 		}
@@ -135,11 +135,11 @@ func (t *terminal) planned(target report.Target) {
 	t.line(0, bold, Caption(target))
 	t.line(2, plain, "Size "+Growth(target)+". Changed: "+words.List(target.ChangedFiles))
 	if len(target.CaseIDs) == 0 {
-		t.note(2, diag.Warning, target.Reason)
+		t.note(2, diag.Warning, Reasons(target))
 	} else {
 		t.line(2, plain, words.Count(len(target.CaseIDs), "case")+": "+strings.Join(target.CaseIDs, ", "))
 	}
-	for _, n := range Remarks(target) {
+	for _, n := range Notes(target) {
 		t.note(2, n.Level, n.Message)
 	}
 }

@@ -1,6 +1,6 @@
-// Package report is the evidence of a run and its form on disk. Trials go in; their
-// outcomes, the verdict and the notes are derived from them here, for a run and for
-// `verify` alike. Released fields keep their names and meanings; docs/reports.md lists them.
+// Package report is the record of a run and its form on disk. It holds evidence, codes and
+// numbers: package derive draws the conclusions, and render words them. Released fields keep
+// their names and meanings; docs/reports.md lists them.
 package report
 
 import (
@@ -10,6 +10,10 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -58,24 +62,23 @@ const (
 
 // Comparison is two texts tried on one suite.
 type Comparison struct {
-	SchemaVersion     int           `json:"schema_version"`
-	Producer          string        `json:"ruletrial_version,omitempty"`
-	Compatible        string        `json:"volna_skillcheck_version"`
-	CreatedAt         time.Time     `json:"created_at"`
-	Status            Status        `json:"status"`
-	Seed              int64         `json:"seed"`
-	Config            Config        `json:"config"`
-	Instructions      Sides[string] `json:"instructions"`
-	InstructionHashes Sides[string] `json:"instruction_hashes"`
+	SchemaVersion int       `json:"schema_version"`
+	Producer      string    `json:"ruletrial_version,omitempty"`
+	Compatible    string    `json:"volna_skillcheck_version"`
+	CreatedAt     time.Time `json:"created_at"`
+	Status        Status    `json:"status"`
+	Seed          int64     `json:"seed"`
+	Config        Config    `json:"config"`
+	View
 	// Views are the texts that some cases get in place of Instructions.
-	Views       map[string]View `json:"views,omitempty"`
-	SuiteSHA256 string          `json:"suite_sha256"`
-	Suite       []suite.Case    `json:"suite"`
-	Summary     Summary         `json:"summary"`
-	Notes       []Note          `json:"notes,omitempty"`
+	Views       map[string]View   `json:"views,omitempty"`
+	SuiteSHA256 string            `json:"suite_sha256"`
+	Suite       []suite.Case      `json:"suite"`
+	Summary     Summary           `json:"summary"`
+	Notes       []diag.Diagnostic `json:"notes,omitempty"`
 	// Usage and Stopped are set where the comparison is the whole run.
-	Usage   *Usage `json:"usage,omitempty"`
-	Stopped *Stop  `json:"stopped,omitempty"`
+	Usage   *model.Usage     `json:"usage,omitempty"`
+	Stopped *diag.Diagnostic `json:"stopped,omitempty"`
 	// Cases are in the order of Suite.
 	Cases []Case `json:"cases"`
 }
@@ -84,6 +87,21 @@ type Comparison struct {
 type View struct {
 	Instructions Sides[string] `json:"instructions"`
 	Hashes       Sides[string] `json:"instruction_hashes"`
+}
+
+// ViewOf returns the record of a text on both revisions.
+func ViewOf(s plan.Sides) View {
+	texts := Sides[string]{s.Old.Content, s.New.Content}
+	return View{texts, Hashes(texts)}
+}
+
+// ViewsOf returns the record of a target's views.
+func ViewsOf(t plan.Target) map[string]View {
+	views := map[string]View{}
+	for name, sides := range t.Views {
+		views[name] = ViewOf(sides)
+	}
+	return views
 }
 
 // Hashes returns the SHA-256 of both texts, in hex.
@@ -181,9 +199,6 @@ type Trial struct {
 	Declined bool `json:"declined,omitempty"`
 }
 
-// BudgetExhausted is the error of a call that --max-calls had no room for.
-const BudgetExhausted = "budget_exhausted"
-
 // Reask is a reply that was asked for again.
 type Reask struct {
 	Stage Stage  `json:"stage"`
@@ -201,18 +216,24 @@ type Judgment struct {
 	Metadata          json.RawMessage `json:"metadata"`
 }
 
-// Usage is what a run spent. Tokens are those of its own calls, not of cached ones.
-type Usage struct {
-	// Calls count towards --max-calls. Throttled requests were turned away unbilled, and do not.
-	Calls     int            `json:"calls"`
-	Throttled int            `json:"throttled"`
-	CacheHits int            `json:"cache_hits"`
-	Answers   adapters.Usage `json:"answers"`
-	Judge     adapters.Usage `json:"judge"`
+// Regressed returns the indexes of the cases that the policy holds against the change.
+func (c *Comparison) Regressed() (indexes []int) {
+	for i, rc := range c.Cases {
+		if rc.Standing == verdict.Regressed || c.Config.Policy != config.Confirm && rc.Better == verdict.Old {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
-// Stop is what ended a run early.
-type Stop struct {
-	Message string `json:"message"`
-	Hint    string `json:"hint,omitempty"`
+// Errors returns the trials whose failure leaves a case unsettled.
+func (c *Comparison) Errors() (trials []Trial) {
+	for _, rc := range c.Cases {
+		for _, t := range rc.Trials {
+			if t.Status == Failed && rc.Status == Failed && rc.Standing != verdict.LeftOut {
+				trials = append(trials, t)
+			}
+		}
+	}
+	return trials
 }

@@ -1,13 +1,15 @@
 package verdict
 
+import "github.com/ruletrial/ruletrial/internal/config"
+
 // LatestVersion is the version of the rules that new runs use. Earlier ones stay as they are, for stored reports.
 const LatestVersion = 1
 
 // Rule is a policy with its settings. A report stores it, so that its verdict can be derived again.
 type Rule struct {
 	// Version selects the rules. It is 0 in a report from before they had one, which means 1.
-	Version int    `json:"rule_version,omitempty"`
-	Policy  Policy `json:"policy"`
+	Version int           `json:"rule_version,omitempty"`
+	Policy  config.Policy `json:"policy"`
 	// Repeats is the number of trials that every case gets in the first round.
 	Repeats int `json:"repeats"`
 	// MinWins is the fewest cases that an improvement must rest on.
@@ -22,7 +24,7 @@ type Rule struct {
 	VoteTrials int `json:"vote_trials,omitempty"`
 }
 
-// Standing is what the confirm policy makes of a case. It is empty for one that needs no remark.
+// Standing is what the confirm policy makes of a case. It is empty for one that needs no note.
 type Standing string
 
 // The standings.
@@ -80,7 +82,7 @@ func (r Rule) Decide(cases []Case) Decision {
 			d.count(t)
 		}
 	}
-	if r.Policy == Confirm {
+	if r.Policy == config.Confirm {
 		r.confirm(cases, &d)
 	} else {
 		r.strict(cases, &d)

@@ -4,11 +4,9 @@
 package verdict
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/config"
 )
 
 // Verdict is what the evidence says about a change.
@@ -60,42 +58,11 @@ func (v Verdict) ExitCode() int {
 	}
 }
 
-// DefaultFailOn returns the verdicts that fail the gate unless told otherwise.
-func DefaultFailOn() []Verdict { return []Verdict{Incomplete, Regression, FailedChecks} }
-
-// ParseFailOn reads a comma list of verdicts, or "none". The result is never nil.
-func ParseFailOn(list string) ([]Verdict, error) {
-	verdicts := []Verdict{}
-	if strings.EqualFold(strings.TrimSpace(list), "none") {
-		return verdicts, nil
+// Named returns the verdicts that a setting lists. The result is never nil.
+func Named(names []config.VerdictName) []Verdict {
+	verdicts := make([]Verdict, len(names))
+	for i, name := range names {
+		verdicts[i] = Verdict(name)
 	}
-	for word := range strings.SplitSeq(list, ",") {
-		v := Verdict(strings.ToLower(strings.TrimSpace(word)))
-		if !slices.Contains(byPrecedence(), v) || v.ExitCode() == 0 {
-			return nil, diag.Hint(fmt.Errorf("fail-on: %q is not a verdict that can fail", strings.TrimSpace(word)),
-				"give none, or a comma list of incomplete, regression, failed_checks, not_evaluated, inconclusive, insufficient_data and no_regression_found")
-		}
-		verdicts = append(verdicts, v)
-	}
-	return verdicts, nil
-}
-
-// Policy is a way to get from trials to a verdict.
-type Policy string
-
-// The policies.
-const (
-	// Strict takes every trial at face value: one loss is a regression.
-	Strict Policy = "strict"
-	// Confirm reruns what looks suspicious and bounds the chance of a false alarm.
-	Confirm Policy = "confirm"
-)
-
-// ParsePolicy reads a policy's name.
-func ParsePolicy(name string) (Policy, error) {
-	p := Policy(strings.ToLower(strings.TrimSpace(name)))
-	if p != Strict && p != Confirm {
-		return "", diag.Hint(fmt.Errorf("unknown policy %q", name), "the policies are confirm and strict")
-	}
-	return p, nil
+	return verdicts
 }

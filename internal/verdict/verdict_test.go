@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/ruletrial/ruletrial/internal/config"
 )
 
 // scripted plays a case from letters, one a trial, and repeats the last one:
@@ -67,7 +69,7 @@ func play(rule Rule, scripts []string) (Decision, []Case) {
 }
 
 func confirmRule() Rule {
-	return Rule{Policy: Confirm, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 2}
+	return Rule{Policy: config.Confirm, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 2}
 }
 
 func TestStrict(t *testing.T) {
@@ -88,7 +90,7 @@ func TestStrict(t *testing.T) {
 		{"W W W W T", 1, InsufficientData, New},
 		{"T T", 3, Inconclusive, Tie},
 	} {
-		d, cases := play(Rule{Policy: Strict, Repeats: tc.repeats, MinWins: 5}, strings.Fields(tc.scripts))
+		d, cases := play(Rule{Policy: config.Strict, Repeats: tc.repeats, MinWins: 5}, strings.Fields(tc.scripts))
 		if d.Verdict != tc.want || d.Cases[0].Better != tc.first || len(cases[0].Trials) != tc.repeats {
 			t.Errorf("%s: got %s, first case %q in %d trials; want %s, %q", tc.scripts, d.Verdict, d.Cases[0].Better, len(cases[0].Trials), tc.want, tc.first)
 		}
@@ -204,16 +206,13 @@ func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
 	}
 }
 
-func TestFailOn(t *testing.T) {
-	if got, err := ParseFailOn(" Regression, not_evaluated"); err != nil || !slices.Equal(got, []Verdict{Regression, NotEvaluated}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if got, err := ParseFailOn("none"); err != nil || got == nil || len(got) > 0 {
-		t.Errorf("none: got %#v, %v", got, err)
-	}
-	for _, bad := range []string{"", "regresion", "none,regression", "candidate_improvement", "no_changes"} {
-		if _, err := ParseFailOn(bad); err == nil {
-			t.Errorf("%q was accepted", bad)
+func TestFailOnTakesTheVerdictsThatCanFail(t *testing.T) {
+	for _, v := range byPrecedence() {
+		file, err := config.Parse(config.FileName, "fail-on: "+string(v))
+		s := config.New()
+		s.Apply(file, false)
+		if taken := err == nil && slices.Equal(Named(s.FailOn), []Verdict{v}); taken != (v.ExitCode() != 0) {
+			t.Errorf("%s gives %v, %v", v, s.FailOn, err)
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package verdict
 
-import "math"
+import (
+	"math"
+
+	"github.com/ruletrial/ruletrial/internal/config"
+)
 
 // Improvement is a claim about cases, so the case is the unit. Each votes for the side
 // that won more of its first VoteTrials trials, and a margin of two or more counts
@@ -59,7 +63,7 @@ func heads(n, k int) float64 {
 
 // CasesToImprove is the fewest cases with which the rule can find an improvement.
 func (r Rule) CasesToImprove() int {
-	if r.Policy != Confirm {
+	if r.Policy != config.Confirm {
 		return r.MinWins
 	}
 	return max(r.MinWins, int(math.Ceil(math.Log2(r.limit()))))

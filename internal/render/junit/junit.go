@@ -5,11 +5,13 @@ package junit
 
 import (
 	"encoding/xml"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // maxLine is the most characters in a name, a message or a line of evidence.
@@ -65,8 +67,8 @@ type result struct {
 	Text    string `xml:",chardata"`
 }
 
-// Render returns the JUnit XML for a report.
-func Render(g *report.Gate) ([]byte, error) {
+// Render writes the JUnit XML for a report.
+func Render(w io.Writer, g *report.Gate) error {
 	all := testSuites{Name: "ruletrial"}
 	add := func(name, output string, tests []testCase) {
 		s := testSuite{Name: lines(name), Timestamp: g.CreatedAt.UTC().Format("2006-01-02T15:04:05"), Cases: tests, Output: output}
@@ -85,15 +87,15 @@ func Render(g *report.Gate) ([]byte, error) {
 		add(all.Name, "", []testCase{{Name: wholeTarget, Skipped: &result{Message: lines(render.Headline(g))}}})
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	}
-	return append(append([]byte(xml.Header), data...), '\n'), nil
+	return err
 }
 
 func summary(t report.Target) string {
-	said := append([]string{"Verdict: " + string(t.Verdict) + ". " + render.Statement(t)}, blamed(t)...)
-	for _, n := range render.Remarks(t) {
+	said := append([]string{"Verdict: " + string(t.Verdict) + ". " + render.TargetSummary(t)}, blamed(t)...)
+	for _, n := range render.Notes(t) {
 		said = append(said, n.Message)
 	}
 	return lines(said...)

@@ -1,6 +1,7 @@
 package junit_test
 
 import (
+	"bytes"
 	"encoding/xml"
 	"maps"
 	"math/rand/v2"
@@ -8,10 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/render/junit"
 	"github.com/ruletrial/ruletrial/internal/report"
 	rt "github.com/ruletrial/ruletrial/internal/testkit/reporttest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 type element struct {
@@ -29,7 +32,9 @@ type element struct {
 // read returns the document, and what each test holds by its name. It checks the totals on the way.
 func read(t *testing.T, g *report.Gate) (root element, results map[string]element) {
 	t.Helper()
-	data, err := junit.Render(g)
+	var out bytes.Buffer
+	err := junit.Render(&out, g)
+	data := out.Bytes()
 	if err == nil {
 		err = xml.Unmarshal(data, &root)
 	}
@@ -65,10 +70,10 @@ func TestResults(t *testing.T) {
 	const passed, whole = "system-out", "(verdict)"
 	gate := func(trials ...string) *report.Gate { return rt.Gate(rt.Target("AGENTS.md", scripts(trials...)...)) }
 	accepted, strictAboutCases, drafted := gate("L"), gate(), gate("L")
-	accepted.Accept(report.Acceptance{By: "a-maintainer", Label: "ruletrial:accept"})
+	derive.Accept(accepted, report.Acceptance{By: "a-maintainer", Label: "ruletrial:accept"})
 	strictAboutCases.FailOn = []verdict.Verdict{verdict.NotEvaluated}
 	drafted.Targets[0].Drafted = drafted.Targets[0].Comparison.Suite
-	drafted.Settle()
+	derive.Gate(drafted)
 	for name, test := range map[string]struct {
 		gate *report.Gate
 		want map[string]string
@@ -84,9 +89,9 @@ func TestResults(t *testing.T) {
 		"drafted cases":           {drafted, map[string]string{whole: "skipped"}},
 		"over budget":             {rt.Gate(report.Target{Path: "AGENTS.md", OverBudget: true}), map[string]string{whole: "error"}},
 		"no changes":              {rt.Gate(), map[string]string{whole: "skipped"}},
-		"strict, a failed check":  {rt.Compare(verdict.Strict, scripts("B", "T")...).AsGate(), map[string]string{"B": "failure", "T": passed}},
+		"strict, a failed check":  {derive.AsGate(rt.Compare(config.Strict, scripts("B", "T")...)), map[string]string{"B": "failure", "T": passed}},
 		"strict, an improvement": {
-			rt.Compare(verdict.Strict, scripts("W", "W", "W", "W", "W")...).AsGate(), map[string]string{"W": passed},
+			derive.AsGate(rt.Compare(config.Strict, scripts("W", "W", "W", "W", "W")...)), map[string]string{"W": passed},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,7 +123,7 @@ func TestResultsSayWhy(t *testing.T) {
 }
 
 func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
-	verdicts := append(verdict.DefaultFailOn(), verdict.NotEvaluated, verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
+	verdicts := append(verdict.Named(config.New().FailOn), verdict.NotEvaluated, verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		trials := make([]string, 1+random.IntN(4))
@@ -127,12 +132,12 @@ func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
 				trials[i] += string("LWTUAECB"[random.IntN(8)])
 			}
 		}
-		policy := []verdict.Policy{verdict.Strict, verdict.Confirm}[random.IntN(2)]
+		policy := []config.Policy{config.Strict, config.Confirm}[random.IntN(2)]
 		g := rt.Gate(report.Target{Path: "AGENTS.md", Comparison: rt.Compare(policy, scripts(trials...)...)})
 		g.FailOn = slices.DeleteFunc(slices.Clone(verdicts), func(verdict.Verdict) bool { return random.IntN(2) == 0 })
-		g.Settle()
+		derive.Gate(g)
 		if random.IntN(4) == 0 {
-			g.Accept(report.Acceptance{})
+			derive.Accept(g, report.Acceptance{})
 		}
 		if root, _ := read(t, g); g.Passed != (root.Failures+root.Errors == 0) {
 			t.Errorf("%s on %q, failing on %q: passed is %t, with %d failures and %d errors", policy, trials, g.FailOn, g.Passed, root.Failures, root.Errors)

@@ -9,17 +9,18 @@ import (
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // wholeTarget names the test that speaks for a target where no case does.
 const wholeTarget = "(verdict)"
 
 func tests(g *report.Gate, t report.Target) (all []testCase) {
-	v, fails := g.Fails(t)
+	v, fails := derive.Fails(g, t)
 	if t.Comparison != nil && len(t.Drafted) == 0 {
 		all = caseTests(t, fails)
 	}
-	why := &result{Message: lines(render.Statement(t))}
+	why := &result{Message: lines(render.TargetSummary(t))}
 	if g.DryRun || t.Verdict == verdict.Incomplete && g.Stopped != nil {
 		why.Message = lines(render.Headline(g))
 	}
@@ -38,10 +39,10 @@ func tests(g *report.Gate, t report.Target) (all []testCase) {
 
 func caseTests(t report.Target, fails bool) []testCase {
 	c := t.Comparison
-	decided := c.Decide().Cases
+	decided := derive.Decide(c).Cases
 	all := make([]testCase, len(c.Cases))
 	for i, rc := range c.Cases {
-		test, said := testCase{Name: lines(rc.ID)}, rc.Name()+" "+render.Record(rc)
+		test, said := testCase{Name: lines(rc.ID)}, render.Name(rc.ID)+" "+render.CaseSummary(rc)
 		concern := render.ConcernOf(rc)
 		harmful := concern == render.ConcernRegressed || decided[i].FailsChecks
 		if harmful && concern != render.ConcernRegressed && rc.Standing != verdict.AlreadyFailing {
@@ -72,7 +73,7 @@ func evidence(c report.Case, spec suite.Case) []string {
 	}
 	at := slices.IndexFunc(c.Trials, func(t report.Trial) bool { return t.Better == verdict.Old })
 	if at < 0 {
-		at = slices.IndexFunc(c.Trials, func(t report.Trial) bool { return t.Evidence().NewFails })
+		at = slices.IndexFunc(c.Trials, func(t report.Trial) bool { return derive.Evidence(t).NewFails })
 	}
 	if at < 0 {
 		return said

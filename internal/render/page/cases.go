@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // maxText is the most characters shown of one text. A reply may have millions.
@@ -51,17 +51,17 @@ func markOf(status report.Status, better verdict.Outcome) mark {
 
 // row is a case: a line of the chart, which unfolds into its evidence.
 type row struct {
-	ID, Record       string
+	ID, CaseSummary  string
 	Tags             []string
 	Group            mark
 	Concerning, Open bool
-	// Alarming sets the row apart from those that only have a remark.
+	// Alarming sets the row apart from those that only have a note.
 	Alarming bool
 	Fields   []field
 	// FirstRound and Reruns are the chart's marks, in the order of the trials.
 	FirstRound, Reruns []mark
-	// Telling is the trial that shows the case's result best, and Others the rest.
-	Telling *trial
+	// Example is the trial that shows the case's result best, and Others the rest.
+	Example *trial
 	Others  []trial
 }
 
@@ -105,7 +105,7 @@ func rows(t report.Target) (all []row) {
 
 // untried is a drafted case with no trial to show its checks.
 func untried(spec suite.Case) row {
-	r := row{ID: spec.ID, Record: render.Record(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)}
+	r := row{ID: spec.ID, CaseSummary: render.CaseSummary(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)}
 	for _, check := range spec.Checks.Run("") {
 		r.Fields = append(r.Fields, field{"Check", fmt.Sprintf("%s: %s", check.Kind, check.Value)})
 	}
@@ -122,7 +122,7 @@ func (r row) rank() int {
 func newRow(c report.Case, spec suite.Case, repeats int) row {
 	concern := render.ConcernOf(c)
 	r := row{
-		ID: c.ID, Record: render.Record(c), Group: markOf(c.Status, c.Better), Fields: fields(spec),
+		ID: c.ID, CaseSummary: render.CaseSummary(c), Group: markOf(c.Status, c.Better), Fields: fields(spec),
 		Concerning: concern > render.NoConcern, Alarming: concern >= render.ConcernFailing,
 	}
 	if r.Group != lost && r.Group != won && r.Group != tied {
@@ -134,12 +134,12 @@ func newRow(c report.Case, spec suite.Case, repeats int) row {
 	if c.View != "" {
 		r.Tags = append(r.Tags, c.View)
 	}
-	marks, best := make([]mark, len(c.Trials)), telling(c)
+	marks, best := make([]mark, len(c.Trials)), typical(c)
 	for i, t := range c.Trials {
 		shown := newTrial(t)
 		marks[i] = shown.Mark
 		if i == best {
-			r.Telling = &shown
+			r.Example = &shown
 		} else {
 			r.Others = append(r.Others, shown)
 		}
@@ -149,8 +149,8 @@ func newRow(c report.Case, spec suite.Case, repeats int) row {
 	return r
 }
 
-// telling returns the index of the first trial that ended as its case did.
-func telling(c report.Case) int {
+// typical returns the index of the first trial that ended as its case did.
+func typical(c report.Case) int {
 	want := markOf(c.Status, c.Better)
 	if c.Standing == verdict.Unconfirmed || c.Standing == verdict.Suspect {
 		want = lost

@@ -7,10 +7,10 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 const (
@@ -48,7 +48,7 @@ type block struct {
 type line struct{ Tag, Before, Changed, After string }
 
 func newChange(t report.Target) (ch change) {
-	inView := map[blame.Hunk]bool{}
+	inView := map[instructions.Hunk]bool{}
 	add := func(view string, texts report.Sides[string]) {
 		d, marked := newDiff(texts, t.Blame)
 		if len(d.Blocks) == 0 {
@@ -76,7 +76,7 @@ func newChange(t report.Target) (ch change) {
 }
 
 // newDiff also returns the blamed hunks that it marked.
-func newDiff(texts report.Sides[string], blamed []blame.Hunk) (d diff, marked []blame.Hunk) {
+func newDiff(texts report.Sides[string], blamed []instructions.Hunk) (d diff, marked []instructions.Hunk) {
 	old := tidy(texts.Old)
 	edits := udiff.Lines(old, tidy(texts.New))
 	places := map[int]string{}

@@ -3,12 +3,12 @@ package page
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/verdict"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // openTargets is how many of the worst targets start unfolded.
@@ -17,22 +17,22 @@ const openTargets = 3
 // gate is a report as the template takes it.
 type gate struct {
 	*report.Gate
-	Tone, Title, Gatekeeping, Headline, Revisions string
-	Spending                                      []string
-	Targets                                       []target
+	Tone, Title, GateStatus, Headline, Revisions string
+	Usage                                        []string
+	Targets                                      []target
 	// Totals counts the cases of all targets, for the filter.
 	Totals counts
 }
 
 type target struct {
 	report.Target
-	Tone, Label, Caption, Statement string
-	Open                            bool
-	Facts                           []string
-	Remarks                         []report.Note
-	Change                          change
-	Cases                           []row
-	Counts                          counts
+	Tone, Label, Caption, TargetSummary string
+	Open                                bool
+	Facts                               []string
+	Notes                               []diag.Diagnostic
+	Change                              change
+	Cases                               []row
+	Counts                              counts
 }
 
 // counts sorts cases as the filter does. Concerning ones are also counted by their outcome.
@@ -62,18 +62,18 @@ func toneClass(t render.Tone) string {
 }
 
 func newGate(g *report.Gate) gate {
-	p := gate{Gate: g, Title: render.Title(g), Headline: render.Headline(g), Spending: render.Spending(g)}
+	p := gate{Gate: g, Title: render.Title(g), Headline: render.Headline(g), Usage: render.Usage(g)}
 	p.Tone = toneClass(render.OverallTone(g))
 	if !g.DryRun {
-		p.Gatekeeping = render.Gatekeeping(g)
+		p.GateStatus = render.GateStatus(g)
 	}
 	if g.Base != "" {
 		p.Revisions = render.Revisions(g)
 	}
 	for i, t := range render.WorstFirst(g) {
 		shown := newTarget(t, g.DryRun)
-		if strings.Contains(p.Headline, t.Path+": "+shown.Statement) {
-			shown.Statement = ""
+		if i == 0 && render.Leads(g) {
+			shown.TargetSummary = ""
 		}
 		shown.Open = i == 0 || i < openTargets && render.ToneOf(t.Verdict) == render.Bad
 		p.Totals.add(shown.Cases)
@@ -85,10 +85,10 @@ func newGate(g *report.Gate) gate {
 func newTarget(t report.Target, dryRun bool) target {
 	shown := target{
 		Target: t, Tone: toneClass(render.ToneOf(t.Verdict)), Label: render.Label(t.Verdict), Caption: render.Caption(t),
-		Statement: render.Statement(t), Remarks: render.Remarks(t), Facts: facts(t), Change: newChange(t), Cases: rows(t),
+		TargetSummary: render.TargetSummary(t), Notes: render.Notes(t), Facts: facts(t), Change: newChange(t), Cases: rows(t),
 	}
 	if dryRun {
-		shown.Label, shown.Statement = words.Count(len(t.CaseIDs), "case"), t.Reason
+		shown.Label, shown.TargetSummary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
 	}
 	// As in the comment, drafted cases are advice and stay out of the target's score.
 	if len(t.Drafted) == 0 {
@@ -104,7 +104,7 @@ func facts(t report.Target) []string {
 			all = append(all, "Answer length "+length)
 		}
 		policy := "Policy " + string(c.Config.Policy)
-		if c.Config.Policy == verdict.Confirm {
+		if c.Config.Policy == config.Confirm {
 			policy += fmt.Sprintf(", alpha %g", c.Config.Alpha)
 		}
 		all = append(all, policy)

@@ -3,20 +3,20 @@
 package page
 
 import (
-	"bytes"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 var (
@@ -28,8 +28,8 @@ var (
 	script string
 )
 
-// Render returns the page for a report.
-func Render(g *report.Gate) ([]byte, error) {
+// Render writes the page for a report.
+func Render(w io.Writer, g *report.Gate) error {
 	// Parsing here costs a millisecond, which commands that write no page do not pay.
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count":   words.Count,
@@ -39,13 +39,9 @@ func Render(g *report.Gate) ([]byte, error) {
 		"policy":  policy,
 	}).Parse(layout)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var out bytes.Buffer
-	if err := t.Execute(&out, newGate(g)); err != nil {
-		return nil, err
-	}
-	return reveal(out.Bytes()), nil
+	return t.Execute(revealing{w}, newGate(g))
 }
 
 // policy lets the page's own style and script run, and nothing else run or load.
@@ -59,10 +55,12 @@ func source(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// reveal names the characters that a model reads and a reviewer would not see, or that
-// would reorder the text around them. The page's own text has none, so one pass over
-// the finished page covers every field.
-func reveal(page []byte) []byte {
+// revealing names the characters that a model reads and a reviewer would not see, or that
+// would reorder the text around them. The page's own text has none, and a template
+// writes each value whole, so this covers every field.
+type revealing struct{ io.Writer }
+
+func (w revealing) Write(page []byte) (int, error) {
 	var out []byte
 	copied := 0
 	for i := 0; i < len(page); {
@@ -78,9 +76,10 @@ func reveal(page []byte) []byte {
 		i += size
 	}
 	if out == nil {
-		return page
+		return w.Writer.Write(page)
 	}
-	return append(out, page[copied:]...)
+	_, err := w.Writer.Write(append(out, page[copied:]...))
+	return len(page), err
 }
 
 func hidden(r rune) bool {

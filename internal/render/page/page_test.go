@@ -1,22 +1,26 @@
 package page_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/page"
 	"github.com/ruletrial/ruletrial/internal/report"
 	rt "github.com/ruletrial/ruletrial/internal/testkit/reporttest"
-	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 func html(t testing.TB, g *report.Gate) string {
 	t.Helper()
-	data, err := page.Render(g)
+	var out bytes.Buffer
+	err := page.Render(&out, g)
+	data := out.Bytes()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +52,7 @@ func regression() *report.Gate {
 // mixed has a target of every kind.
 func mixed() *report.Gate {
 	drafted := rt.Target("skills/review/SKILL.md", rt.Script{ID: "summary", Trials: "T"})
-	drafted.Drafted, drafted.Reason = drafted.Comparison.Suite, "It has no cases."
+	drafted.Drafted, drafted.Reasons = drafted.Comparison.Suite, []diag.Diagnostic{{Message: "It has no cases."}}
 	g := rt.Gate(
 		rt.Target("docs/AGENTS.md"), drafted,
 		rt.Target("AGENTS.md", rt.Script{ID: "greeting", Trials: "T"}, rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
@@ -87,10 +91,10 @@ func TestReportsWithoutEvidence(t *testing.T) {
 	untried.Drafted[0].Checks.Contains = []string{"hello"}
 	shows(t, rt.Gate(untried), "greeting</b>", "was not run", "How did greeting go?", "contains: hello")
 
-	stopped := rt.Compare(verdict.Strict, rt.Many(2)...)
+	stopped := rt.Compare(config.Strict, rt.Many(2)...)
 	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted, nil, []report.Trial{{Number: 1, Status: report.Running}}
-	stopped.Settle()
-	shows(t, stopped.AsGate(), "<h1>Incomplete</h1>", "was not run", "Trial 1: pending", "! against ", "!UTC")
+	derive.Comparison(stopped)
+	shows(t, derive.AsGate(stopped), "<h1>Incomplete</h1>", "was not run", "Trial 1: pending", "! against ", "!UTC")
 }
 
 func TestBlameIsAlwaysInSight(t *testing.T) {

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/blame"
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // The rule that the edit of every comparison replaces.
@@ -30,12 +31,12 @@ const Hostile = `</div></details></title><script>document.title="owned"</script>
 type Script struct{ ID, Trials string }
 
 // Compare runs scripts under a policy until it asks for no more trials.
-func Compare(policy verdict.Policy, scripts ...Script) *report.Comparison {
+func Compare(policy config.Policy, scripts ...Script) *report.Comparison {
 	const top, bottom = "# Working here\n\nThis service bills customers.\n\n## Reporting\n\n", "- Name the next step.\n\n## Style\n\n- Be brief.\n- Use plain words.\n"
 	c := &report.Comparison{
 		SchemaVersion: report.ComparisonSchema, Status: report.Completed,
-		Config:       report.Config{Rule: verdict.Rule{Policy: policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 1}},
-		Instructions: report.Sides[string]{Old: top + OldRule + bottom, New: top + NewRule + bottom + "- Skip greetings.\n"},
+		Config: report.Config{Rule: verdict.Rule{Policy: policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 1}},
+		View:   report.View{Instructions: report.Sides[string]{Old: top + OldRule + bottom, New: top + NewRule + bottom + "- Skip greetings.\n"}},
 	}
 	next := make([]verdict.Request, len(scripts))
 	for i, s := range scripts {
@@ -43,7 +44,7 @@ func Compare(policy verdict.Policy, scripts ...Script) *report.Comparison {
 		c.Cases = append(c.Cases, report.Case{ID: s.ID})
 		next[i] = verdict.Request{Case: i, Trials: 1}
 	}
-	for ; len(next) > 0; next = c.Decide().Next {
+	for ; len(next) > 0; next = derive.Decide(c).Next {
 		for _, r := range next {
 			rc, letters := &c.Cases[r.Case], scripts[r.Case].Trials
 			for range r.Trials {
@@ -51,7 +52,7 @@ func Compare(policy verdict.Policy, scripts ...Script) *report.Comparison {
 			}
 		}
 	}
-	c.Settle()
+	derive.Comparison(c)
 	return c
 }
 
@@ -70,7 +71,7 @@ func trial(number int, letter byte) report.Trial {
 			return []suite.CheckResult{{Kind: suite.NotContains, Value: "finished", Passed: passed}}
 		}
 		t.Checks = map[report.Side][]suite.CheckResult{report.Old: check(letter == 'C'), report.New: check(false)}
-		t.Better, t.JudgeSkipped = t.WithoutJudge(verdict.Confirm, suite.Case{})
+		t.Better, t.JudgeSkipped = derive.WithoutJudge(t, config.Confirm, suite.Case{})
 		return t
 	}
 	winners := map[byte][2]adapters.Winner{
@@ -79,10 +80,10 @@ func trial(number int, letter byte) report.Trial {
 	}[letter]
 	for i, order := range [][]report.Side{{report.Old, report.New}, {report.New, report.Old}} {
 		j := report.Judgment{PresentationOrder: order, Winner: winners[i], Reason: fmt.Sprintf("With %s first, the pick is %s.", order[0], winners[i])}
-		j.Better = j.Outcome()
+		j.Better = derive.Outcome(j)
 		t.Judgments = append(t.Judgments, j)
 	}
-	t.Better = t.WithJudge()
+	t.Better = derive.WithJudge(t)
 	return t
 }
 
@@ -90,12 +91,12 @@ func trial(number int, letter byte) report.Trial {
 func Target(path string, scripts ...Script) report.Target {
 	t := report.Target{Path: path, Status: instructions.Modified, ChangedFiles: []string{path}, Size: report.Sides[int]{Old: 190, New: 209}}
 	if len(scripts) == 0 {
-		t.Reason = "It has no cases. Draft some to get a verdict."
+		t.Reasons = []diag.Diagnostic{{Message: "It has no cases. Draft some to get a verdict."}}
 		return t
 	}
-	t.Comparison = Compare(verdict.Confirm, scripts...)
+	t.Comparison = Compare(config.Confirm, scripts...)
 	if t.Comparison.Summary.Verdict == verdict.Regression {
-		t.Blame = []blame.Hunk{{Path: path, Line: 7, EndLine: 7, Removed: OldRule, Added: NewRule}}
+		t.Blame = []instructions.Hunk{{Path: path, Line: 7, EndLine: 7, Removed: OldRule, Added: NewRule}}
 	}
 	return t
 }
@@ -104,10 +105,10 @@ func Target(path string, scripts ...Script) report.Target {
 func Gate(targets ...report.Target) *report.Gate {
 	g := &report.Gate{
 		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: "dev", CreatedAt: time.Unix(1_800_000_000, 0), Status: report.Completed,
-		Base: "1111111aaaa", Head: "2222222bbbb", FailOn: verdict.DefaultFailOn(), Targets: targets,
+		Base: "1111111aaaa", Head: "2222222bbbb", FailOn: verdict.Named(config.New().FailOn), Targets: targets,
 		Models: report.Models{Model: "scripted", JudgeModel: "scripted"},
 	}
-	g.Settle()
+	derive.Gate(g)
 	return g
 }
 
@@ -125,7 +126,7 @@ func Many(n int) []Script {
 func HostileGate() *report.Gate {
 	const h = Hostile
 	t := Target(h, Script{h, "LC"}, Script{h + "2", "E"})
-	t.Blame, t.ChangedFiles, t.EditedCases = []blame.Hunk{{Path: h, Line: 1, Added: h}}, []string{h, h}, []string{h}
+	t.Blame, t.ChangedFiles, t.EditedCases = []instructions.Hunk{{Path: h, Line: 1, Added: h}}, []string{h, h}, []string{h}
 	c := t.Comparison
 	c.Instructions.New += h
 	c.Views = map[string]report.View{h: {Instructions: report.Sides[string]{Old: h}}}
@@ -142,8 +143,8 @@ func HostileGate() *report.Gate {
 			}
 		}
 	}
-	c.Settle()
-	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h, Reason: h, CaseIDs: []string{h}})
+	derive.Comparison(c)
+	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h, Reasons: []diag.Diagnostic{{Message: h}}, CaseIDs: []string{h}})
 	g.Model, g.JudgeModel, g.Producer = h, h, h
 	g.Findings = []diag.Diagnostic{{Path: h, Level: h, Message: h}}
 	g.Skipped = []instructions.Skipped{{Path: h, Reason: h}}

@@ -1,0 +1,135 @@
+// Package config is the settings of a run: defaults, .ruletrial.yml, and flags or the Action's
+// inputs go in, and one Settings value comes out. A table defines each setting for all of them.
+package config
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// Settings say what a run calls, how much it may spend and what it takes to pass.
+type Settings struct {
+	Generator, Judge ModelSpec
+
+	Policy           Policy
+	Alpha            float64
+	Repeats, MinWins int
+	FailOn           []VerdictName
+	CasesFrom        CasesFrom
+
+	Seed    int64
+	Timeout time.Duration
+	// Concurrency is 0 for the models' default, and MaxCalls 0 for no limit.
+	Concurrency, MaxCalls int
+	CacheDir              string
+	NoCache               bool
+
+	// given has the names that a flag or an input has set.
+	given map[string]bool
+}
+
+// ModelSpec is one model as flags or inputs name it. Empty fields mean the default.
+type ModelSpec struct {
+	// Model (BACKEND/MODEL), Adapter and PromptCommand exclude each other.
+	Model         string
+	Adapter       string
+	PromptCommand string
+
+	BaseURL   string
+	APIKeyEnv string
+	// APIKey is the key itself, as the Action receives it. It outranks APIKeyEnv.
+	APIKey string
+
+	Temperature    *float64
+	Reasoning      string
+	MaxTokens      int
+	MaxTokensField string
+	ResponseFormat string
+}
+
+// Choice is the model or the command, or "" if none is chosen.
+func (s ModelSpec) Choice() string { return cmp.Or(s.Model, s.Adapter, s.PromptCommand) }
+
+// Policy is a way to get from trials to a verdict.
+type Policy string
+
+// The policies.
+const (
+	// Strict takes every trial at face value: one loss is a regression.
+	Strict Policy = "strict"
+	// Confirm reruns what looks suspicious and bounds the chance of a false alarm.
+	Confirm Policy = "confirm"
+)
+
+// VerdictName is a verdict as fail-on spells it.
+type VerdictName string
+
+// CasesFrom names the revision whose settings and cases set the bar.
+type CasesFrom string
+
+// The revisions that can set the bar.
+const (
+	FromBase CasesFrom = "base"
+	FromHead CasesFrom = "head"
+)
+
+// New returns the defaults.
+func New() *Settings {
+	s := &Settings{given: map[string]bool{}}
+	for _, row := range s.Table() {
+		if row.Default != "" {
+			// A test shows that every default is valid.
+			_ = row.set(row.Name, row.Default)
+		}
+	}
+	return s
+}
+
+// Bind declares the settings of a scope as flags that write to s.
+func (s *Settings) Bind(flags *pflag.FlagSet, scope Scope) {
+	for _, row := range s.Table() {
+		if row.Scope > scope {
+			continue
+		}
+		if f := flags.VarPF(flagValue{row, s}, row.Name, "", row.Help); row.placeholder == "bool" {
+			f.NoOptDefVal = "true"
+		}
+	}
+}
+
+type flagValue struct {
+	Setting
+	settings *Settings
+}
+
+func (f flagValue) String() string { return f.Default }
+func (f flagValue) Type() string   { return f.placeholder }
+
+func (f flagValue) Set(text string) error {
+	err := f.set(f.Name, text)
+	if err == nil && text != "" {
+		f.settings.given[f.Name] = true
+	}
+	return err
+}
+
+// Given reports whether a flag or an input has set the setting of this name.
+func (s *Settings) Given(name string) bool { return s.given[name] }
+
+// Apply takes from a file what no flag or input has set. The file's models count only
+// for a local command: in the Action, a file must not decide where a key goes.
+func (s *Settings) Apply(f File, local bool) {
+	for _, row := range s.Table() {
+		if text, ok := f.Values[row.Name]; ok && !s.given[row.Name] && (local || row.File == InFile) {
+			// Parse has checked the value.
+			_ = row.set(row.Name, text)
+		}
+	}
+	for name, spec := range map[string]*ModelSpec{"model": &s.Generator, "judge-model": &s.Judge} {
+		if !s.given[name] && spec.Adapter+spec.PromptCommand != "" {
+			spec.Model = ""
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package experiment
+
+import (
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+// Budget plans the calls of a run over these targets. The confirm policy keeps half of the limit for reruns.
+func Budget(s *config.Settings, targets ...plan.Target) report.Budget {
+	b := report.Budget{MaxCalls: s.MaxCalls}
+	for _, t := range targets {
+		for _, c := range t.Cases {
+			b.FirstRound += s.Repeats * CallsFor(c.Case)
+		}
+	}
+	b.Needed = b.FirstRound
+	if s.Policy == config.Confirm {
+		b.Needed *= 2
+	}
+	return b
+}
+
+// Rule returns the rule for each of a run's comparisons. An improvement is put to a
+// second round only where the budget has room for that and for reruns, so that a
+// helpful edit never runs out of calls for being helpful.
+func Rule(s *config.Settings, b report.Budget, targets int) verdict.Rule {
+	rule := verdict.Rule{Version: verdict.LatestVersion, Policy: s.Policy, Repeats: s.Repeats, MinWins: s.MinWins}
+	if s.Policy == config.Confirm {
+		rule.Alpha, rule.Targets, rule.VoteTrials = s.Alpha, targets, s.Repeats
+		if s.Repeats == 1 && 3*b.FirstRound <= b.MaxCalls {
+			rule.VoteTrials = 2
+		}
+	}
+	return rule
+}
+
+// Ample is a limit that a run under the confirm policy seldom reaches. At the lowest limit
+// that lets it start, chance losses alone often use up the reserve.
+func Ample(firstRound int) int { return 4*firstRound + 100 }
+
+// Refusal says why a run cannot start within its budget, or returns nil if it can.
+func Refusal(b report.Budget) *diag.Diagnostic {
+	if b.MaxCalls == 0 || b.Needed <= b.MaxCalls {
+		return nil
+	}
+	return &diag.Diagnostic{Level: diag.Error, Code: report.OverBudget, Counts: diag.Counts{
+		"first_round": b.FirstRound, "needed": b.Needed, "max_calls": b.MaxCalls, "ample": Ample(b.FirstRound),
+	}}
+}

@@ -1,0 +1,40 @@
+// Package model makes a run's calls: a choice of model and requests go in, and responses come
+// out. One Client serves the whole run, so all calls share its pool, its budget and its cache.
+package model
+
+import "github.com/ruletrial/ruletrial/adapters"
+
+// Model is an opened backend and what a run needs to know about it.
+type Model struct {
+	adapters.Backend
+	// Name is safe to show and store: "openai/MODEL", or "adapter" for a command.
+	Name string
+	// Endpoint is the base URL in use, or "" for a program.
+	Endpoint string
+	// Identity covers everything but the request that shapes a reply: backend,
+	// endpoint, model, settings, our prompts, a program's version. It holds no key.
+	Identity string
+	// CommandSHA256 is the hex digest of the command string, or of Model's for a built-in backend.
+	CommandSHA256 string
+	// External is true for a user's own command, whose behaviour Identity cannot cover.
+	External bool
+	// Concurrency is the default number of calls in flight.
+	Concurrency int
+}
+
+// Pair is the two roles of a run.
+type Pair struct{ Generator, Judge Model }
+
+// String says where calls go, for a log. An inherited base URL would otherwise decide that unseen.
+func (m Pair) String() string {
+	at := func(model Model) string {
+		if model.Endpoint == "" {
+			return model.Name
+		}
+		return model.Name + " at " + model.Endpoint
+	}
+	if at(m.Judge) == at(m.Generator) {
+		return at(m.Generator)
+	}
+	return at(m.Generator) + ", judged by " + at(m.Judge)
+}

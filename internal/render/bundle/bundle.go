@@ -1,0 +1,71 @@
+// Package bundle keeps a gate's report and its views in a directory: a report goes in, and
+// files come out that are whole at every moment.
+package bundle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/ruletrial/ruletrial/internal/render"
+	"github.com/ruletrial/ruletrial/internal/render/page"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+// Dir is the directory of a gate's report files.
+type Dir struct {
+	path  string
+	perm  fs.FileMode
+	files []string
+}
+
+// Open makes the directory and proves that it can be written, so that no call is paid
+// for in vain. Files get the mode perm, and replace those of an earlier run.
+func Open(path string, perm fs.FileMode) (*Dir, error) {
+	// Whoever may read the files may enter the directory.
+	if err := os.MkdirAll(path, perm|perm&0o444>>2); err != nil {
+		return nil, report.Unwritable(path, err)
+	}
+	probe, err := os.CreateTemp(path, ".probe")
+	if err != nil {
+		return nil, report.Unwritable(path, err)
+	}
+	return &Dir{path: path, perm: perm}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Checkpoint replaces report.json.
+func (d *Dir) Checkpoint(g *report.Gate) error { return d.write("report.json", g, report.Encode) }
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// Write replaces report.json, its views, and a suite for each target that has drafted cases.
+func (d *Dir) Write(g *report.Gate) error {
+	err := cmp.Or(d.Checkpoint(g), d.write("report.html", g, page.Render), d.write("report.md", g, render.Summary))
+	for i, t := range g.Targets {
+		if len(t.Drafted) > 0 {
+			name := fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-"))
+			err = cmp.Or(err, d.write(name, g, func(w io.Writer, _ *report.Gate) error { return report.Encode(w, t.Drafted) }))
+		}
+	}
+	return err
+}
+
+// Files returns the names of the files written so far. Nothing else in the directory is ours.
+func (d *Dir) Files() []string { return slices.Clone(d.files) }
+
+func (d *Dir) write(name string, g *report.Gate, view render.View) error {
+	err := report.Replace(filepath.Join(d.path, name), d.perm, func(w io.Writer) error { return view(w, g) })
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(d.files, name) {
+		d.files = append(d.files, name)
+	}
+	return nil
+}

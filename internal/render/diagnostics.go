@@ -1,0 +1,157 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+// Word fills in the sentences of a report's diagnostics, for readers of its JSON. Views do
+// not need that: they word a code themselves, unless a stored report brings its own sentence.
+func Word(g *report.Gate) {
+	if g.Stopped != nil {
+		g.Stopped = new(wordStop(*g.Stopped))
+	}
+	for i := range g.Targets {
+		t := &g.Targets[i]
+		t.Reason, t.Reasons = Reasons(*t), slices.Clone(t.Reasons)
+		for k, why := range t.Reasons {
+			t.Reasons[k].Message = cmp.Or(why.Message, Reason(why))
+		}
+		if t.Comparison != nil {
+			WordComparison(t.Comparison)
+		}
+	}
+}
+
+// WordComparison is Word for a comparison.
+func WordComparison(c *report.Comparison) {
+	if c.Stopped != nil {
+		c.Stopped = new(wordStop(*c.Stopped))
+	}
+	for i, n := range c.Notes {
+		c.Notes[i] = wordNote(c, n)
+	}
+}
+
+func wordStop(d diag.Diagnostic) diag.Diagnostic {
+	switch n := d.Counts; d.Code {
+	case model.Interrupted:
+		d.Message, d.Hint = "the run was interrupted", "run it again"
+	case report.OverBudget:
+		d.Message = fmt.Sprintf("the run needs %s and max-calls is %s",
+			words.Count(n["needed"], "call"), words.Number(n["max_calls"]))
+		d.Hint = fmt.Sprintf("set max-calls to %d or more, or try fewer cases at once", n["needed"])
+		if first := n["first_round"]; n["needed"] > first {
+			d.Message += fmt.Sprintf(": %s for the first round, and as many in reserve for reruns", words.Number(first))
+			d.Hint = fmt.Sprintf("set max-calls to %d, which reruns seldom use up, or try fewer cases at once", n["ample"])
+		}
+	}
+	return d
+}
+
+// Reasons says why a target, or a part of it, was not tried, and how to get a verdict.
+func Reasons(t report.Target) string {
+	var sentences []string
+	for _, why := range t.Reasons {
+		sentences = append(sentences, Reason(why))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// Reason words one such reason.
+func Reason(d diag.Diagnostic) string {
+	if sentence, ok := reasons[d.Code]; ok {
+		return strings.NewReplacer("{path}", d.Path, "{cause}", d.Message).Replace(sentence)
+	}
+	return d.Message
+}
+
+var reasons = map[diag.Code]string{
+	plan.NoSuite:      "It has no cases: write some in {path}, or have `ruletrial draft` write them.",
+	plan.NoNamedSuite: "It has no cases: write some in {path}, and name that file under its cases in .ruletrial.yml.",
+	plan.OnlyForkCases: "Its only cases come with this fork's change and do not run: " +
+		"merge them first, or have a maintainer run it with cases-from: head.",
+	plan.NoTriggerCases: "Only its name or description changed, and it has no trigger cases: " +
+		"add queries with should_trigger to {path}.",
+	plan.NoStepChanged: "No section that its fixtures test changed: add a step for the edited section, or cases in {path}.",
+	plan.OnlyTriggers: "It has only trigger cases, which test a skill's name and description: " +
+		"add cases for its answers in {path}.",
+	plan.BodyNotReached: "Its instructions changed too, and its trigger cases never see those: " +
+		"add cases for its answers in {path}.",
+	plan.CasesAreIgnored: "Git ignores its cases in {path}, so they do not count: take them out of .gitignore.",
+	report.DryRun:        "This is a dry run: leave out --dry-run to get a verdict.",
+	report.DraftFailed:   "Cases could not be drafted: {cause}.",
+}
+
+// noteSentences has each note's words. {cases} lists its cases, {key} is one of its counts, and
+// {key noun} that count with a noun. The count "n" is that of its cases.
+var noteSentences = map[diag.Code]string{
+	report.CallsFailed:  "{trials trial} failed",
+	report.StillSuspect: "The run ended before it could settle {n loss}: {cases}.",
+	report.AnswersRepeat: "{n loss} could not be confirmed, because the reruns only repeated the same answers: {cases}. " +
+		"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.",
+	report.JudgeUnreliable: "The judge contradicted itself or abstained in {unclear} of {judged judged trial}. " +
+		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",
+	report.NewDeclines: "Under the new text the model often refused or was cut off in {n case}: {cases}. " +
+		"Only the answers that it finished were compared. Read them, and see max-tokens.",
+	report.CasesLeftOut: "Left out {n case} that the model refuses or cuts off under the old text too: {cases}. " +
+		"Raise max-tokens, or reword the input.",
+	report.AlreadyFailing: "A check is already failing under the old text too in {n case}: {cases}.",
+	report.ChecksTraded: "The new text fails a check that the old one passes, and passes another in its place, " +
+		"in {n case}: {cases}.",
+	report.LongerWins: "The longer answer won in {longer} of {decided} decided cases. " +
+		"Read a few: the judge may be rewarding length.",
+	report.SameAnswers: "Every trial had the same two answers in {n case}: {cases}. " +
+		"If a gateway caches replies, that is one sample and not many.",
+	report.Unconfirmed: "{n loss} did not repeat often enough to confirm: {cases}.",
+	report.Abstained: "The judge abstained on {n case}: {cases}. " +
+		"No tool runs in a trial, so criteria about actions cannot be seen in an answer.",
+	report.Triggers: "Missed triggers: old {triggers_failed_old}, new {triggers_failed_new} of {triggers}. " +
+		"False triggers: old {not_triggers_failed_old}, new {not_triggers_failed_new} of {not_triggers}.",
+	report.TooFewCases: "{cases case} cannot show an improvement; {needed} are needed.",
+	report.SameJudge: "The judge is the model that wrote the answers, and may share its blind spots. " +
+		"Set judge-model for an independent one.",
+}
+
+var placeholder = regexp.MustCompile(`\{[a-z_ ]+\}`)
+
+func wordNote(c *report.Comparison, d diag.Diagnostic) diag.Diagnostic {
+	if d.Message != "" {
+		return d
+	}
+	d.Message = placeholder.ReplaceAllStringFunc(noteSentences[d.Code], func(field string) string {
+		key, noun, counted := strings.Cut(strings.Trim(field, "{}"), " ")
+		switch {
+		case key == "n":
+			return words.Count(len(d.Cases), noun)
+		case counted:
+			return words.Count(d.Counts[key], noun)
+		case key == "cases":
+			return names(d.Cases)
+		}
+		return words.Number(d.Counts[key])
+	})
+	if d.Code == report.CallsFailed && len(c.Errors()) > 0 {
+		first := c.Errors()[0]
+		d.Message += fmt.Sprintf(", the first at %s: %s (%s). To get a verdict: %s.",
+			first.Stage, cmp.Or(first.Message, "the call failed"), first.Error, cmp.Or(first.Hint, "run it again"))
+	}
+	return d
+}
+
+func names(ids []string) string {
+	short := make([]string, len(ids))
+	for i, id := range ids {
+		short[i] = Name(id)
+	}
+	return words.List(short)
+}

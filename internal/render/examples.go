@@ -1,0 +1,107 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+)
+
+// Concern is how much a case needs a reader.
+type Concern int
+
+// The levels of concern, lowest first.
+const (
+	NoConcern Concern = iota
+	ConcernNote
+	ConcernFailing
+	ConcernOpen
+	ConcernError
+	ConcernRegressed
+)
+
+// ConcernOf ranks a case.
+func ConcernOf(c report.Case) Concern {
+	switch {
+	case c.Standing == verdict.Regressed || c.Standing == "" && c.Better == verdict.Old:
+		return ConcernRegressed
+	case c.Status == report.Failed && c.Standing != verdict.LeftOut:
+		return ConcernError
+	case c.Standing == verdict.Suspect || c.Standing == verdict.Repeating:
+		return ConcernOpen
+	case c.Standing == verdict.AlreadyFailing || c.Standing == "" && slices.ContainsFunc(c.Trials, failsCheck):
+		return ConcernFailing
+	case c.Standing != "":
+		return ConcernNote
+	default:
+		return NoConcern
+	}
+}
+
+func failsCheck(t report.Trial) bool { return derive.Evidence(t).NewFails }
+
+// ByConcern returns the indexes of a comparison's cases, the most concerning first.
+func ByConcern(c *report.Comparison) []int {
+	indexes, concern := make([]int, len(c.Cases)), make([]Concern, len(c.Cases))
+	for i := range indexes {
+		indexes[i], concern[i] = i, ConcernOf(c.Cases[i])
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int {
+		return cmp.Or(cmp.Compare(concern[b], concern[a]), c.Cases[b].Reruns.Losses-c.Cases[a].Reruns.Losses)
+	})
+	return indexes
+}
+
+// example is a case worth showing, with the trial that shows it best.
+type example struct {
+	report.Case
+	spec  suite.Case
+	trial report.Trial
+}
+
+// examples returns the cases behind a verdict, worst first. Wins are shown only for an improvement.
+func examples(c *report.Comparison) (shown []example) {
+	if c == nil {
+		return nil
+	}
+	for _, i := range ByConcern(c) {
+		rc := c.Cases[i]
+		won := c.Summary.Verdict == verdict.CandidateImprovement && rc.Better == verdict.New
+		for _, typical := range []func(report.Trial) bool{
+			func(t report.Trial) bool { return t.Better == verdict.Old && !won },
+			func(t report.Trial) bool { return t.Better == verdict.New && won },
+			func(t report.Trial) bool { return t.Status == report.Evaluated && failsCheck(t) },
+		} {
+			if at := slices.IndexFunc(rc.Trials, typical); at >= 0 && (won || ConcernOf(rc) > NoConcern) {
+				shown = append(shown, example{rc, c.Suite[i], rc.Trials[at]})
+				break
+			}
+		}
+	}
+	return shown
+}
+
+// grounds says why the example's trial came out as it did: checks, then the judge.
+func (e example) grounds() (lines []string) {
+	for _, side := range []report.Side{report.New, report.Old} {
+		for _, check := range e.trial.Checks[side] {
+			if !check.Passed && len(lines) < 4 {
+				lines = append(lines, fmt.Sprintf("The %s answer fails the check %s: %s", side, check.Kind, words.Clip(check.Value, 160)))
+			}
+		}
+	}
+	if len(e.trial.Judgments) > 0 {
+		j := e.trial.Judgments[0]
+		order := "in an unknown order"
+		if len(j.PresentationOrder) == 2 {
+			order = fmt.Sprintf("a is %s, b is %s", j.PresentationOrder[0], j.PresentationOrder[1])
+		}
+		lines = append(lines, fmt.Sprintf("Judge (%s): %s", order, words.Clip(j.Reason, 600)))
+	}
+	return lines
+}

@@ -1,0 +1,71 @@
+package derive
+
+import (
+	"fmt"
+
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+// Decide applies the comparison's rule to the trials that have ended.
+func Decide(c *report.Comparison) verdict.Decision {
+	cases := make([]verdict.Case, len(c.Cases))
+	for i, rc := range c.Cases {
+		cases[i].Added = rc.Added
+		request := digest(fmt.Sprintf("%q %q %q", rc.View, c.Suite[i].Input, c.Suite[i].Context))
+		for _, t := range rc.Trials {
+			if t.Status != report.Running {
+				e := Evidence(t)
+				e.Pair += request
+				cases[i].Trials = append(cases[i].Trials, e)
+			}
+		}
+	}
+	return c.Config.Decide(cases)
+}
+
+// Comparison derives from the trials what the comparison says of its cases, its summary and its notes.
+func Comparison(c *report.Comparison) {
+	d := Decide(c)
+	c.Summary = report.Summary{Verdict: d.Verdict}
+	if c.Status != report.Completed {
+		c.Summary.Verdict = verdict.Incomplete
+	}
+	for i, result := range d.Cases {
+		rc := &c.Cases[i]
+		rc.Better, rc.Standing, rc.Reruns = result.Better, result.Standing, result.Reruns
+		switch {
+		case result.Failed || result.Standing == verdict.LeftOut:
+			rc.Status = report.Failed
+		case result.Better == "" || len(rc.Trials) < c.Config.Repeats:
+			rc.Status = report.Running
+		default:
+			rc.Status = report.Evaluated
+		}
+		count(&c.Summary, *rc)
+		if result.FailsChecks {
+			c.Summary.FailedCheckCases++
+		}
+	}
+	c.Notes = notes(c, d)
+}
+
+func count(s *report.Summary, c report.Case) {
+	switch {
+	case c.Status == report.Running:
+	case c.Standing == verdict.LeftOut:
+		s.LeftOut++
+	case c.Status == report.Failed:
+		s.Errors++
+	case c.Better == verdict.Old:
+		s.Old++
+	case c.Better == verdict.New:
+		s.New++
+	case c.Better == verdict.Tie:
+		s.Tie++
+	case c.Better == verdict.Abstain:
+		s.Abstain++
+	default:
+		s.Unstable++
+	}
+}
