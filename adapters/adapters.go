@@ -36,7 +36,7 @@ type JudgeRequest struct {
 	B        string `json:"b"`
 }
 
-// Answer is a complete, non-blank reply with no thinking text in it.
+// Answer is a complete, non-blank reply. It is checked and judged as it is, so a backend leaves thinking out.
 type Answer struct {
 	Text string `json:"text"`
 	// Metadata is a JSON object, or empty. Its "usage" member, if any, is a [Usage].

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
@@ -24,6 +25,8 @@ func NewAdapter(args []string, cfg adapters.Config) (adapters.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	// With this, volna-skillcheck's adapters keep their child in our process group, which a timeout ends.
+	prog.env = environ.Env(prog.env).With("_VOLNA_SKILLCHECK_MANAGED=1")
 	return adapter{prog, chat.NewRedactor(append(environ.Env(cfg.Env).Keys(), cfg.APIKey))}, nil
 }
 
@@ -39,8 +42,8 @@ func (a adapter) Generate(ctx context.Context, req adapters.GenerateRequest) (ad
 	if err != nil {
 		return adapters.Answer{}, err
 	}
-	text, ok := chat.Answer(got.text("text"))
-	if !ok {
+	text := got.text("text")
+	if strings.TrimSpace(text) == "" {
 		return adapters.Answer{}, chat.NoAnswer(got.usage())
 	}
 	return adapters.Answer{Text: a.redactor.Clean(text), Metadata: got["metadata"]}, nil

@@ -122,3 +122,17 @@ func TestNoProcessIsLeft(t *testing.T) {
 		cancel()
 	}
 }
+
+func TestAnAdaptersTextIsTheAnswerAsItIs(t *testing.T) {
+	answer, err := shell(t, `echo '{"text":" <think>why</think> because "}'`).Generate(t.Context(), adapters.GenerateRequest{})
+	if err != nil || answer.Text != " <think>why</think> because " {
+		t.Errorf("got %q, %v", answer.Text, err)
+	}
+}
+
+func TestAnAdapterIsToldToStayInItsProcessGroup(t *testing.T) {
+	model := shell(t, `printf '{"text":"%s"}' "$_VOLNA_SKILLCHECK_MANAGED"`)
+	if answer, err := model.Generate(t.Context(), adapters.GenerateRequest{}); err != nil || answer.Text != "1" {
+		t.Errorf("got %q, %v", answer.Text, err)
+	}
+}

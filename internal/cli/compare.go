@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -30,6 +33,7 @@ type compareOptions struct {
 
 func (a *app) compare() *cobra.Command {
 	o := compareOptions{Settings: config.New()}
+	var outOfRange error
 	cmd := &cobra.Command{
 		Use:   "compare --old FILE --new FILE --cases FILE --out FILE",
 		Short: "Compare two instruction files, with no git",
@@ -48,6 +52,9 @@ usage error, 3 any other verdict, 130 interrupted.`,
 			if o.Generator.Choice() == "" {
 				return usageError{errors.New("one of --model, --adapter and --prompt-command is required")}
 			}
+			if outOfRange != nil {
+				return outOfRange
+			}
 			return a.runCompare(cmd.Context(), o)
 		},
 	}
@@ -56,7 +63,23 @@ usage error, 3 any other verdict, 130 interrupted.`,
 	cmd.Flags().StringVar(&o.cases, "cases", "", "`FILE` with the suite")
 	cmd.Flags().StringVar(&o.out, "out", "", "`FILE` for the report; it must not exist")
 	o.Bind(cmd.Flags(), config.ForCompare)
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Value = rangeLater{f.Value, &outOfRange} })
+	cmd.Flag("policy").DefValue, cmd.Flag("max-calls").DefValue = string(config.Strict), ""
 	return cmd
+}
+
+// rangeLater keeps a number that is out of range for later: that is bad input, and a usage error comes first.
+type rangeLater struct {
+	pflag.Value
+	err *error
+}
+
+func (v rangeLater) Set(text string) error {
+	err := v.Value.Set(text)
+	if errors.Is(err, strconv.ErrRange) {
+		*v.err, err = err, nil
+	}
+	return err
 }
 
 func (a *app) runCompare(ctx context.Context, o compareOptions) error {
@@ -126,11 +149,19 @@ func (o compareOptions) setDefaults(t plan.Target) {
 	}
 }
 
+func readInstructions(flag, path string) (string, error) {
+	text, err := textfile.Read(path)
+	if path == "" || err == nil && strings.TrimSpace(text) == "" {
+		err = diag.Hint(fmt.Errorf("--%s %q is empty", flag, path), "give a file that holds instructions")
+	}
+	return text, err
+}
+
 func (o compareOptions) read() (t plan.Target, findings []diag.Diagnostic, err error) {
-	if t.Text.Old.Content, err = textfile.Read(o.old); err != nil {
+	if t.Text.Old.Content, err = readInstructions("old", o.old); err != nil {
 		return t, nil, err
 	}
-	if t.Text.New.Content, err = textfile.Read(o.new); err != nil {
+	if t.Text.New.Content, err = readInstructions("new", o.new); err != nil {
 		return t, nil, err
 	}
 	s, err := suite.LoadFile(o.cases)
@@ -164,5 +195,11 @@ func (a *app) showComparison(c *report.Comparison, name string) error {
 	a.code = c.Summary.Verdict.ExitCode()
 	g := derive.AsGate(c)
 	g.Targets[0].Path = name
-	return errors.Join(a.summarize(a.stderr, g), json.NewEncoder(a.stdout).Encode(c.Summary))
+	if err := a.summarize(a.stderr, g); err != nil {
+		return err
+	}
+	// A summary holds only numbers and a verdict, so each comma and colon is a separator.
+	line, err := json.Marshal(c.Summary)
+	_, failed := strings.NewReplacer(",", ", ", ":", ": ").WriteString(a.stdout, string(line)+"\n")
+	return cmp.Or(err, failed)
 }

@@ -237,3 +237,8 @@ func (c *Comparison) Errors() (trials []Trial) {
 	}
 	return trials
 }
+
+// LostBeforeFailing marks a case of the strict policy that a summary counts both as lost and as an error.
+func (c Case) LostBeforeFailing() bool {
+	return c.Status == Failed && c.Better == verdict.Old && c.Standing == ""
+}

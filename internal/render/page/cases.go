@@ -125,7 +125,9 @@ func newRow(c report.Case, spec suite.Case, repeats int) row {
 		ID: c.ID, CaseSummary: render.CaseSummary(c), Group: markOf(c.Status, c.Better), Fields: fields(spec),
 		Concerning: concern > render.NoConcern, Alarming: concern >= render.ConcernFailing,
 	}
-	if r.Group != lost && r.Group != won && r.Group != tied {
+	if c.LostBeforeFailing() {
+		r.Group = lost
+	} else if r.Group != lost && r.Group != won && r.Group != tied {
 		r.Group = unclear
 	}
 	if c.Added {

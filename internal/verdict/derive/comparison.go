@@ -57,6 +57,9 @@ func count(s *report.Summary, c report.Case) {
 		s.LeftOut++
 	case c.Status == report.Failed:
 		s.Errors++
+		if c.LostBeforeFailing() {
+			s.Old++
+		}
 	case c.Better == verdict.Old:
 		s.Old++
 	case c.Better == verdict.New:

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -98,6 +99,10 @@ func (d *differences) comparison(where string, c *report.Comparison) {
 		expect(d, at, "better", stored.Better, derived.Better)
 		expect(d, at, "standing", stored.Standing, derived.Standing)
 		expect(d, at, "reruns", stored.Reruns, derived.Reruns)
+		// The first release counted such a case as an error alone.
+		if c.Config.Version == 0 && derived.LostBeforeFailing() {
+			summary.Old++
+		}
 	}
 	expect(d, where, "summary", summary, c.Summary)
 }
@@ -114,6 +119,10 @@ func (d *differences) trial(where string, t *report.Trial, policy config.Policy,
 			t.Status = report.Failed
 		}
 		t.Checks[side] = c.Checks.Run(t.Answers[side])
+		// volna-skillcheck lists its two kinds of check in the suite's order.
+		for _, checks := range [][]suite.CheckResult{stored.Checks[side], t.Checks[side]} {
+			slices.SortStableFunc(checks, func(a, b suite.CheckResult) int { return cmp.Compare(a.Kind, b.Kind) })
+		}
 		expect(d, where, "the number of checks of the "+string(side)+" answer", len(stored.Checks[side]), len(t.Checks[side]))
 		for i := range min(len(stored.Checks[side]), len(t.Checks[side])) {
 			expect(d, where, fmt.Sprintf("check %d of the %s answer", i+1, side), stored.Checks[side][i], t.Checks[side][i])
