@@ -4,7 +4,9 @@ run:
   timeout: 30m
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, misspell, nolintlint, unconvert, unparam, usestdlibvars]
+  enable: [copyloopvar, errorlint, lll, misspell, nolintlint, unconvert, unparam, usestdlibvars]
+  settings:
+    lll: {line-length: 120, tab-width: 2}
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -54,7 +54,7 @@ func BenchmarkAgainstPromptfooWithoutLatency(b *testing.B) {
 func BenchmarkScaling(b *testing.B) {
 	small, large := newJob(b, 500, 0).ruletrial(), newJob(b, 5000, 0).ruletrial()
 	ratio := large.wall.Seconds() / small.wall.Seconds()
-	show(b, ratio <= 12, "5,000 cases: %v; 500 cases: %v; %.1f times the time (at most 12)", large, small, ratio)
+	show(b, ratio <= 12 && large.megabytes < 120, "5,000 cases: %v; 500 cases: %v; %.1f times the time (at most 12, in under 120 MB)", large, small, ratio)
 }
 
 func BenchmarkNoChangeLocally(b *testing.B) {

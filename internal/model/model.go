@@ -2,7 +2,11 @@
 // out. One Client serves the whole run, so all calls share its pool, its budget and its cache.
 package model
 
-import "github.com/ruletrial/ruletrial/adapters"
+import (
+	"time"
+
+	"github.com/ruletrial/ruletrial/adapters"
+)
 
 // Model is an opened backend and what a run needs to know about it.
 type Model struct {
@@ -20,6 +24,8 @@ type Model struct {
 	External bool
 	// Concurrency is the default number of calls in flight.
 	Concurrency int
+	// timeout is the model's own limit on a call, within the run's, or 0.
+	timeout time.Duration
 }
 
 // Pair is the two roles of a run.

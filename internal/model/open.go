@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	// ErrNoModel is in the error for a Spec that chooses nothing.
+	// ErrNoModel is in the error for a spec that chooses nothing.
 	ErrNoModel = errors.New("no model is chosen")
 	// ErrNoKey is in the error for an endpoint that needs a key and has none.
 	ErrNoKey = errors.New("no API key")

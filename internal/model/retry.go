@@ -74,7 +74,7 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 			Code: BudgetExhausted, Message: fmt.Sprintf("the limit of %d calls was reached", c.settings.MaxCalls), Remedy: "raise max-calls",
 		}
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, c.settings.Timeout)
+	ctx, cancel := context.WithTimeout(c.ctx, min(c.settings.Timeout, cmp.Or(call.model.timeout, c.settings.Timeout)))
 	defer cancel()
 	rep, err := call.send(ctx)
 	if err == nil {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -59,7 +58,7 @@ func openVolna(ctx context.Context, spec config.ModelSpec, args []string, env en
 	if err != nil {
 		return Model{}, err
 	}
-	m.Backend, m.CommandSHA256 = timed{m.Backend, time.Duration(*seconds * float64(time.Second))}, sum
+	m.timeout, m.CommandSHA256 = time.Duration(*seconds*float64(time.Second)), sum
 	return m, nil
 }
 
@@ -74,22 +73,4 @@ func checkVolna(flags *pflag.FlagSet, model string, seconds float64) error {
 		return nil
 	}
 	return errors.New("--timeout is not a positive number of seconds")
-}
-
-// timed gives each call the adapter's own time limit, within the run's.
-type timed struct {
-	backend adapters.Backend
-	limit   time.Duration
-}
-
-func (t timed) Generate(ctx context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.limit)
-	defer cancel()
-	return t.backend.Generate(ctx, req)
-}
-
-func (t timed) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.Judgment, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.limit)
-	defer cancel()
-	return t.backend.Judge(ctx, req)
 }
