@@ -70,7 +70,8 @@ type request struct {
 }
 
 func (c client) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error) {
-	req := request{Model: c.cfg.Model, MaxTokens: c.cfg.MaxTokens, Messages: []message{{"user", []block{{Type: "text", Text: p.User}}}}}
+	req := request{Model: c.cfg.Model, MaxTokens: c.cfg.MaxTokens,
+		Messages: []message{{"user", []block{{Type: "text", Text: p.User}}}}}
 	// The API refuses a blank block. The cache mark goes here, on the part that every case shares.
 	if strings.TrimSpace(p.System) != "" {
 		req.System = []block{{Type: "text", Text: p.System, CacheControl: json.RawMessage(`{"type":"ephemeral"}`)}}
@@ -90,7 +91,8 @@ func (c client) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error)
 func (r request) fields(p chat.Prompt) []chat.Field {
 	fields := []chat.Field{{Names: []string{"max_tokens"}, Remedy: "lower " + p.Flag(chat.MaxTokens)}}
 	if r.Output.Effort != "" {
-		fields = append(fields, chat.Field{Names: []string{"effort"}, Remedy: "change or leave out " + p.Flag(chat.Reasoning)})
+		fields = append(fields,
+			chat.Field{Names: []string{"effort"}, Remedy: "change or leave out " + p.Flag(chat.Reasoning)})
 	}
 	if r.Output.Format != nil {
 		fields = append(fields, chat.Field{Names: []string{"output format", "output_config", "structured output", "schema"},

@@ -19,9 +19,11 @@ import (
 )
 
 var (
-	// providerVariable matches the variables that say how to reach a model, and ownVariable those of them that are no cloud's.
-	providerVariable = regexp.MustCompile(`^(ANTHROPIC|CLAUDE_CODE_(USE|SKIP|OAUTH|CLIENT)|AWS|GOOGLE|CLOUD_ML|VERTEX|AZURE)_`)
-	ownVariable      = agent.Prefixes("ANTHROPIC_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_CLIENT_")
+	// providerVariable matches the variables that say how to reach a model, and ownVariable those of them
+	// that are no cloud's.
+	providerVariable = regexp.MustCompile(`^(ANTHROPIC|CLAUDE_CODE_(USE|SKIP|OAUTH|` +
+		`CLIENT)|AWS|GOOGLE|CLOUD_ML|VERTEX|AZURE)_`)
+	ownVariable = agent.Prefixes("ANTHROPIC_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_CLIENT_")
 	// outerSession matches what Claude Code sets for the commands that it runs, of which this may be one.
 	outerSession = agent.Prefixes("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT")
 )
@@ -52,7 +54,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 		return nil, err
 	}
 	cfg.Env = env
-	return chat.New(chat.Source{Backend: "claude", Version: b.program.Version, Variant: env.Get("ANTHROPIC_BASE_URL")}, cfg, b.complete), nil
+	return chat.New(chat.Source{Backend: "claude", Version: b.program.Version, Variant: env.Get("ANTHROPIC_BASE_URL")},
+		cfg, b.complete), nil
 }
 
 // settings has, of the user's own, only those that obtain a login.
@@ -75,7 +78,8 @@ func (b *backend) environment() environ.Env {
 		Env map[string]string
 	}
 	// Like the program itself in print mode, go on without settings that are missing or invalid.
-	data, _ := os.ReadFile(filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(agent.UserHome(env), ".claude")), "settings.json"))
+	data, _ := os.ReadFile(filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"),
+		filepath.Join(agent.UserHome(env), ".claude")), "settings.json"))
 	_ = json.Unmarshal(data, &user)
 	for name, value := range user.Env {
 		if providerVariable.MatchString(name) {

@@ -89,7 +89,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	if b.program, err = agent.Find(ctx, needs, env); err != nil {
 		return nil, err
 	}
-	return chat.New(chat.Source{Backend: "codex", Version: b.program.Version, Variant: isolation + fmt.Sprint(b.provider)}, cfg, b.complete), nil
+	return chat.New(chat.Source{Backend: "codex", Version: b.program.Version,
+		Variant: isolation + fmt.Sprint(b.provider)}, cfg, b.complete), nil
 }
 
 // providerSecrets matches Codex's own variables and those that the provider's table names.
@@ -130,8 +131,9 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 			// The session is logged, for Finish to read, and goes with the scratch directory.
 			Args: []string{"exec", "--ignore-rules", "--skip-git-repo-check", "-s", "read-only", "--json", "-m", b.cfg.Model},
 			// With the real HOME, $name in a case would load the user's skill of that name.
-			Env:   append(dir.Home(), "CODEX_HOME="+dir.Path("codex")),
-			Files: map[string][]byte{"system.md": []byte(agent.System(p)), "codex/config.toml": append([]byte(isolation), chosen...)},
+			Env: append(dir.Home(), "CODEX_HOME="+dir.Path("codex")),
+			Files: map[string][]byte{"system.md": []byte(agent.System(p)),
+				"codex/config.toml": append([]byte(isolation), chosen...)},
 		}
 		if b.cfg.APIKey == "" && b.cfg.BaseURL == "" {
 			call.Links = map[string]string{"codex/auth.json": filepath.Join(b.home, "auth.json")}

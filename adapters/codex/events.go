@@ -39,7 +39,8 @@ func (t *transcript) Event(e event) error {
 	case "turn.failed":
 		return t.failure(e.Error.Message)
 	case "turn.completed":
-		t.reply.Usage = adapters.Usage{InputTokens: e.Usage.Input, CachedTokens: e.Usage.Cached, OutputTokens: e.Usage.Output}
+		t.reply.Usage = adapters.Usage{InputTokens: e.Usage.Input, CachedTokens: e.Usage.Cached,
+			OutputTokens: e.Usage.Output}
 		t.finished = true
 	}
 	return nil

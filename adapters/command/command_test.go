@@ -60,20 +60,25 @@ func TestCodes(t *testing.T) {
 		}
 	}
 	for _, reply := range []string{`{"winner":"A","reason":"r"}`, `{"winner":"a"}`, `{"winner":["a"],"reason":"r"}`} {
-		if _, err := shell(t, "echo '"+reply+"'").Judge(t.Context(), adapters.JudgeRequest{}); code(err) != "judge_invalid_response" {
+		if _, err := shell(t, "echo '"+reply+"'").Judge(t.Context(),
+			adapters.JudgeRequest{}); code(err) != "judge_invalid_response" {
 			t.Errorf("%s: got %v", reply, err)
 		}
 	}
 }
 
 func TestRequestsAndMetadata(t *testing.T) {
-	model := shell(t, `printf '{"text":"%s","winner":"tie","reason":"r","metadata":%s}' "$MY_API_KEY" "$(cat)"`, "MY_API_KEY=made-up-key")
+	model := shell(t, `printf '{"text":"%s","winner":"tie","reason":"r","metadata":%s}' "$MY_API_KEY" "$(cat)"`,
+		"MY_API_KEY=made-up-key")
 	answer, err := model.Generate(t.Context(), adapters.GenerateRequest{Input: "é made-up-key"})
-	if want := `{"operation":"generate","instruction":"","input":"é [redacted]","context":""}`; err != nil || string(answer.Metadata) != want || answer.Text != "[redacted]" {
+	if want := `{"operation":"generate","instruction":"","input":"é [redacted]","context":""}`; err != nil ||
+		string(answer.Metadata) != want || answer.Text != "[redacted]" {
 		t.Errorf("got %q, %s, %v", answer.Text, answer.Metadata, err)
 	}
-	judgment, err := model.Judge(t.Context(), adapters.JudgeRequest{Input: "i", Context: "x", Criteria: "c", A: "1", B: "2"})
-	if want := `{"operation":"judge","input":"i","context":"x","criteria":"c","a":"1","b":"2"}`; err != nil || string(judgment.Metadata) != want {
+	judgment, err := model.Judge(t.Context(),
+		adapters.JudgeRequest{Input: "i", Context: "x", Criteria: "c", A: "1", B: "2"})
+	if want := `{"operation":"judge","input":"i","context":"x","criteria":"c","a":"1","b":"2"}`; err != nil ||
+		string(judgment.Metadata) != want {
 		t.Errorf("got %s, %v", judgment.Metadata, err)
 	}
 }
@@ -83,13 +88,15 @@ func TestPromptCommandGetsEverythingInOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	answer, err := model.Generate(t.Context(), adapters.GenerateRequest{Instruction: "RULES", Context: "KNOWN", Input: "ASKED"})
+	answer, err := model.Generate(t.Context(),
+		adapters.GenerateRequest{Instruction: "RULES", Context: "KNOWN", Input: "ASKED"})
 	if err != nil || !regexp.MustCompile(`(?s)RULES.*no tools.*KNOWN.*ASKED$`).MatchString(answer.Text) {
 		t.Errorf("got %q, %v", answer.Text, err)
 	}
 }
 
-// Every script's child holds a FIFO open for longer than a test may run, so reading it to its end shows that the child is gone.
+// Every script's child holds a FIFO open for longer than a test may run, so reading it to its end shows
+// that the child is gone.
 func TestNoProcessIsLeft(t *testing.T) {
 	for script, want := range map[string]string{
 		`echo '{"text":"x"}'`:     "",
@@ -115,7 +122,8 @@ func TestNoProcessIsLeft(t *testing.T) {
 			}
 			gone <- err
 		}()
-		_, err := shell(t, `exec 3>"$FIFO"; trap '' TERM; sleep 999 & echo >&3; `+script, "FIFO="+fifo).Generate(ctx, adapters.GenerateRequest{})
+		_, err := shell(t, `exec 3>"$FIFO"; trap '' TERM; sleep 999 & echo >&3; `+script,
+			"FIFO="+fifo).Generate(ctx, adapters.GenerateRequest{})
 		if left := <-gone; code(err) != want || left != nil {
 			t.Errorf("%s: got %v and %v, want %q", script, err, left, want)
 		}
@@ -124,7 +132,8 @@ func TestNoProcessIsLeft(t *testing.T) {
 }
 
 func TestAnAdaptersTextIsTheAnswerAsItIs(t *testing.T) {
-	answer, err := shell(t, `echo '{"text":" <think>why</think> because "}'`).Generate(t.Context(), adapters.GenerateRequest{})
+	answer, err := shell(t, `echo '{"text":" <think>why</think> because "}'`).Generate(t.Context(),
+		adapters.GenerateRequest{})
 	if err != nil || answer.Text != " <think>why</think> because " {
 		t.Errorf("got %q, %v", answer.Text, err)
 	}

@@ -40,7 +40,8 @@ func (t *transcript) Event(e event) error {
 		return chat.ToolCall(adapters.Usage{})
 	case "result":
 		// Thinking is counted in the total alone.
-		t.reply.Usage = adapters.Usage{InputTokens: e.Stats.Input, CachedTokens: e.Stats.Cached, OutputTokens: max(e.Stats.Output, e.Stats.Total-e.Stats.Input)}
+		t.reply.Usage = adapters.Usage{InputTokens: e.Stats.Input, CachedTokens: e.Stats.Cached,
+			OutputTokens: max(e.Stats.Output, e.Stats.Total-e.Stats.Input)}
 		t.finished, t.failure = e.Status == "success", e.Error.Message
 	}
 	return nil

@@ -59,7 +59,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	b, env, kind := backend{cfg: cfg}, environ.Env(cfg.Env).Without(unwanted.MatchString), "gemini-api-key"
 	switch {
 	case cfg.BaseURL != "":
-		env = env.Without(providerVariable.MatchString).With("GEMINI_API_KEY="+agent.Key(cfg), "GOOGLE_GEMINI_BASE_URL="+cfg.BaseURL)
+		env = env.Without(providerVariable.MatchString).With("GEMINI_API_KEY="+agent.Key(cfg),
+			"GOOGLE_GEMINI_BASE_URL="+cfg.BaseURL)
 	case cfg.APIKey != "":
 		env = env.With("GEMINI_API_KEY=" + cfg.APIKey)
 	default:
@@ -70,7 +71,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	if b.program, err = agent.Find(ctx, needs, env); err != nil {
 		return nil, err
 	}
-	source := chat.Source{Backend: "gemini", Version: b.program.Version, Variant: b.settings + env.Get("GOOGLE_GEMINI_BASE_URL")}
+	source := chat.Source{Backend: "gemini", Version: b.program.Version,
+		Variant: b.settings + env.Get("GOOGLE_GEMINI_BASE_URL")}
 	return chat.New(source, cfg, b.complete), nil
 }
 
@@ -99,8 +101,10 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 		return agent.Call{
 			Args: []string{"-m", b.cfg.Model, "--skip-trust", "-e", "none", "-o", "stream-json"},
 			Env: []string{
-				"GEMINI_CLI_HOME=" + dir.Path("home"), "GEMINI_SYSTEM_MD=" + dir.Path("system.md"), "GEMINI_CLI_NO_RELAUNCH=true", "NO_BROWSER=true",
-				"GEMINI_TELEMETRY_ENABLED=true", "GEMINI_TELEMETRY_TARGET=local", "GEMINI_TELEMETRY_OUTFILE=" + dir.Path(telemetryFile),
+				"GEMINI_CLI_HOME=" + dir.Path("home"), "GEMINI_SYSTEM_MD=" + dir.Path("system.md"),
+				"GEMINI_CLI_NO_RELAUNCH=true", "NO_BROWSER=true",
+				"GEMINI_TELEMETRY_ENABLED=true", "GEMINI_TELEMETRY_TARGET=local",
+				"GEMINI_TELEMETRY_OUTFILE=" + dir.Path(telemetryFile),
 				// After an error it saves the conversation in the temporary directory.
 				"TMPDIR=" + string(dir), "TEMP=" + string(dir),
 			},

@@ -32,7 +32,8 @@ func New(cfg adapters.Config) (adapters.Model, error) {
 	cfg.ResponseFormat = cmp.Or(cfg.ResponseFormat, chat.FormatSchema)
 	base, err := endpoint.Clean(cmp.Or(cfg.BaseURL, endpoint.OpenAI))
 	if err := cmp.Or(err,
-		chat.Check("openai", cfg, chat.BaseURL, chat.Temperature, chat.Reasoning, chat.MaxTokens, chat.MaxTokensField, chat.ResponseFormat),
+		chat.Check("openai", cfg, chat.BaseURL, chat.Temperature, chat.Reasoning,
+			chat.MaxTokens, chat.MaxTokensField, chat.ResponseFormat),
 		chat.OneOf(chat.ResponseFormat, cfg.ResponseFormat, chat.FormatSchema, chat.FormatObject, chat.FormatText),
 		chat.OneOf(chat.MaxTokensField, cmp.Or(cfg.MaxTokensField, limitField), limitField, legacyLimitField),
 	); err != nil {
@@ -60,7 +61,8 @@ func responseFormat(cfg adapters.Config) json.RawMessage {
 	if endpoint.Loopback(cfg.BaseURL) {
 		schema = strings.Replace(schema, `"reason":{`, `"reason":{"minLength":1,"maxLength":600,`, 1)
 	}
-	return json.RawMessage(`{"type":"json_schema","json_schema":{"name":"judgment","strict":true,"schema":` + schema + `}}`)
+	return json.RawMessage(`{"type":"json_schema","json_schema":{"name":"judgment","strict":true,"schema":` +
+		schema + `}}`)
 }
 
 type message struct {
@@ -112,8 +114,10 @@ func (r request) fields(p chat.Prompt) []chat.Field {
 	add(r.Temperature != nil, "leave out "+p.Flag(chat.Temperature), "temperature")
 	add(r.MaxCompletionTokens > 0, limit+legacyLimitField, limitField, legacyLimitField)
 	add(r.MaxTokens > 0, limit+limitField, legacyLimitField)
-	add(r.ResponseFormat != nil, "set "+p.Flag(chat.ResponseFormat)+" to one that it supports: json_schema, json_object or text",
+	add(r.ResponseFormat != nil,
+		"set "+p.Flag(chat.ResponseFormat)+" to one that it supports: json_schema, json_object or text",
 		"response_format", "response format", "schema", "json_object", "json mode", "structured output")
-	add(r.ReasoningEffort != "", "change or leave out "+p.Flag(chat.Reasoning), "reasoning_effort", "reasoning", "thinking")
+	add(r.ReasoningEffort != "", "change or leave out "+p.Flag(chat.Reasoning),
+		"reasoning_effort", "reasoning", "thinking")
 	return fields
 }

@@ -73,7 +73,8 @@ func TestPromptsCarryAnyTextIntact(t *testing.T) {
 			!strings.HasSuffix(user, asked.Input) || !strings.Contains(user, asked.Context) {
 			rt.Fatalf("sent %q and %q: %v", system, user, err)
 		}
-		req := adapters.JudgeRequest{Input: asked.Input, Context: asked.Context, Criteria: text("criteria"), A: text("a"), B: text("b")}
+		req := adapters.JudgeRequest{Input: asked.Input, Context: asked.Context,
+			Criteria: text("criteria"), A: text("a"), B: text("b")}
 		for range 2 {
 			if _, err := model.Judge(t.Context(), req); err != nil || judged != req {
 				rt.Fatalf("the judge read %+v: %v", judged, err)
@@ -85,18 +86,26 @@ func TestPromptsCarryAnyTextIntact(t *testing.T) {
 
 func TestRepliesOfCompatibleServers(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"choices":[{"finish_reason":"stop","message":{"content":"Yes.","tool_calls":[],"function_call":null}}],"usage":null,"error":null}`: "Yes.",
-		`{"choices":[{"finish_reason":"stop","message":{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"Yes."}]}}]}`:     "Yes.",
-		`{"choices":[{"finish_reason":"stop","message":{"content":"<think>Hm.</think>Yes."}}]}`:                                              "Yes.",
-		`{"choices":[{"finish_reason":"stop","message":{"content":null,"reasoning_content":"Hm."}}]}`:                                        "generation_invalid_response",
-		`{"choices":[{"finish_reason":"stop","message":{"content":null,"refusal":"No."}}]}`:                                                  "reply_refused",
-		`{"choices":[{"finish_reason":"stop","message":{"content":"x","tool_calls":[{"id":"1"}]}}]}`:                                         "reply_tool_call",
-		`{"choices":[{"finish_reason":"error","message":{"content":"Half"}}]}`:                                                               "reply_unfinished",
-		`{"choices":[{"message":{"content":"Half"}}]}`:                                                                                       "reply_unfinished",
-		`{"error":{"code":429,"message":"upstream"}}`:                                                                                        "http_429",
-		`{"error":{"code":"server_error"}}`:                                                                                                  "http_502",
-		`{"choices":[]}`:                                                                                                                     "adapter_invalid_json",
-		`<html>`:                                                                                                                             "adapter_invalid_json",
+		`{"choices":[{"finish_reason":"stop","message":{"content":"Yes.","tool_calls":[],` +
+			`"function_call":null}}],"usage":null,"error":null}`: "Yes.",
+		`{"choices":[{"finish_reason":"stop","message":{"content":[{"type":"thinking",` +
+			`"thinking":[]},{"type":"text","text":"Yes."}]}}]}`: "Yes.",
+		`{"choices":[{"finish_reason":"stop",` +
+			`"message":{"content":"<think>Hm.</think>Yes."}}]}`: "Yes.",
+		`{"choices":[{"finish_reason":"stop","message":{"content":null,` +
+			`"reasoning_content":"Hm."}}]}`: "generation_invalid_response",
+		`{"choices":[{"finish_reason":"stop","message":{"content":null,` +
+			`"refusal":"No."}}]}`: "reply_refused",
+		`{"choices":[{"finish_reason":"stop","message":{"content":"x",` +
+			`"tool_calls":[{"id":"1"}]}}]}`: "reply_tool_call",
+		`{"choices":[{"finish_reason":"error",` +
+			`"message":{"content":"Half"}}]}`: "reply_unfinished",
+		`{"choices":[{"message":{"content":"Half"}}]}`: "reply_unfinished",
+		`{"error":{"code":429,` +
+			`"message":"upstream"}}`: "http_429",
+		`{"error":{"code":"server_error"}}`: "http_502",
+		`{"choices":[]}`:                    "adapter_invalid_json",
+		`<html>`:                            "adapter_invalid_json",
 	} {
 		answer, err := against(t, replying(200, body), adapters.Config{}).Generate(t.Context(), adapters.GenerateRequest{})
 		got := answer.Text
@@ -115,13 +124,16 @@ func TestUnsupportedSettingIsNamed(t *testing.T) {
 		text, remedy string
 	}{
 		{adapters.Config{Temperature: new(0.0)}, "'temperature' does not support 0 with this model", "--judge-temperature"},
-		{adapters.Config{MaxTokens: 9}, "Unrecognized request argument: max_completion_tokens", "--judge-max-tokens-field to max_tokens"},
-		{adapters.Config{MaxTokens: 9, MaxTokensField: "max_tokens"}, "'max_tokens' is not supported", "field to max_completion_tokens"},
+		{adapters.Config{MaxTokens: 9}, "Unrecognized request argument: max_completion_tokens",
+			"--judge-max-tokens-field to max_tokens"},
+		{adapters.Config{MaxTokens: 9, MaxTokensField: "max_tokens"}, "'max_tokens' is not supported",
+			"field to max_completion_tokens"},
 		{adapters.Config{Reasoning: "high"}, `"m" does not support thinking`, "--judge-reasoning"},
 		{adapters.Config{}, "This response_format type is unavailable now", "--judge-response-format"},
 	} {
 		_, err := against(t, replying(400, c.text), c.cfg).Judge(t.Context(), adapters.JudgeRequest{})
-		if e, ok := errors.AsType[*adapters.Error](err); !ok || e.Fault != adapters.Fatal || !strings.Contains(e.Remedy, c.remedy) {
+		if e, ok := errors.AsType[*adapters.Error](err); !ok || e.Fault != adapters.Fatal ||
+			!strings.Contains(e.Remedy, c.remedy) {
 			t.Errorf("%s: got %#v", c.text, err)
 		}
 	}
@@ -129,8 +141,9 @@ func TestUnsupportedSettingIsNamed(t *testing.T) {
 
 func TestEchoedKeyIsRedacted(t *testing.T) {
 	const key, escaped = "made/up-key", `made\/up-key`
-	model := against(t, replying(200, `{"model":"`+escaped+`","system_fingerprint":"`+escaped+`","choices":[{"finish_reason":"stop",`+
-		`"message":{"content":"{\"winner\":\"a\",\"reason\":\"`+escaped+`\"}"}}]}`), adapters.Config{APIKey: key})
+	model := against(t,
+		replying(200, `{"model":"`+escaped+`","system_fingerprint":"`+escaped+`","choices":[{"finish_reason":"stop",`+
+			`"message":{"content":"{\"winner\":\"a\",\"reason\":\"`+escaped+`\"}"}}]}`), adapters.Config{APIKey: key})
 	answer, err1 := model.Generate(t.Context(), adapters.GenerateRequest{})
 	judgment, err2 := model.Judge(t.Context(), adapters.JudgeRequest{})
 	all := answer.Text + string(answer.Metadata) + judgment.Reason + string(judgment.Metadata) + model.Identity()
@@ -153,7 +166,8 @@ func BenchmarkTrial(b *testing.B) {
 	for b.Loop() {
 		for range 2 {
 			_, err1 := model.Generate(b.Context(), adapters.GenerateRequest{Instruction: instruction, Input: "Is it done?"})
-			_, err2 := model.Judge(b.Context(), adapters.JudgeRequest{Input: "Is it done?", Criteria: "Checks.", A: answer, B: answer})
+			_, err2 := model.Judge(b.Context(),
+				adapters.JudgeRequest{Input: "Is it done?", Criteria: "Checks.", A: answer, B: answer})
 			if err := errors.Join(err1, err2); err != nil {
 				b.Fatal(err)
 			}

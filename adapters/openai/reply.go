@@ -72,12 +72,14 @@ func readReply(p chat.Prompt, body []byte) (chat.Reply, error) {
 	}
 	u := resp.Usage
 	// Some servers count reasoning in the total alone.
-	used := adapters.Usage{InputTokens: u.Prompt, CachedTokens: u.Details.Cached, OutputTokens: max(u.Completion, u.Total-u.Prompt)}
+	used := adapters.Usage{InputTokens: u.Prompt, CachedTokens: u.Details.Cached,
+		OutputTokens: max(u.Completion, u.Total-u.Prompt)}
 	first := resp.Choices[0]
 	if err := first.fault(p, used); err != nil {
 		return chat.Reply{}, err
 	}
-	return chat.Reply{Text: string(first.Message.Content), Model: resp.Model, Fingerprint: resp.Fingerprint, Usage: used}, nil
+	return chat.Reply{Text: string(first.Message.Content), Model: resp.Model,
+		Fingerprint: resp.Fingerprint, Usage: used}, nil
 }
 
 func lateRejection(code string, body []byte) error {
@@ -92,7 +94,8 @@ func (c choice) fault(p chat.Prompt, used adapters.Usage) error {
 	switch reason := c.FinishReason; {
 	case c.Message.Refusal != "" || strings.HasPrefix(reason, "content_filter"):
 		return chat.Refused(used)
-	case len(c.Message.ToolCalls) > 0 || c.Message.FunctionCall != nil || reason == "tool_calls" || reason == "function_call":
+	case len(c.Message.ToolCalls) > 0 || c.Message.FunctionCall != nil || reason == "tool_calls" ||
+		reason == "function_call":
 		return chat.ToolCall(used)
 	case reason == "length" || reason == "model_length":
 		return chat.Truncated(p, used)

@@ -35,7 +35,8 @@ func (t *transcript) Event(e event) error {
 		// The program retries a 429 or a server error ten times, in silence but for this.
 		if t.steps++; t.steps > 1 {
 			return &adapters.Error{Code: "agent_retrying", Fault: adapters.Transient,
-				Message: "opencode's provider is failing or limiting requests", Remedy: "lower --concurrency, or try again later"}
+				Message: "opencode's provider is failing or limiting requests",
+				Remedy:  "lower --concurrency, or try again later"}
 		}
 	case "text":
 		t.reply.Text += e.Part.Text
@@ -48,7 +49,8 @@ func (t *transcript) Event(e event) error {
 		return t.program.Failure(e.Error.Status, e.Error.Type+" "+e.Error.Message)
 	case "step_finish":
 		n := e.Part.Tokens
-		t.reply.Usage = adapters.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write, CachedTokens: n.Cache.Read, OutputTokens: n.Output + n.Reasoning}
+		t.reply.Usage = adapters.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write,
+			CachedTokens: n.Cache.Read, OutputTokens: n.Output + n.Reasoning}
 		return t.finish(e.Part.Reason)
 	}
 	return nil

@@ -38,7 +38,8 @@ func xdg(env environ.Env, variable, fallback string) string {
 func providerMembers(cfg adapters.Config, id, model string) (string, error) {
 	const key = `"apiKey": "{env:` + keyVariable + `}"`
 	if cfg.BaseURL != "" {
-		return fmt.Sprintf(`"providers": {%s: {"package": "aisdk:@ai-sdk/openai-compatible", "settings": {"baseURL": %s, %s}, "models": {%s: {}}}},`,
+		return fmt.Sprintf(`"providers": {%s: {"package": "aisdk:@ai-sdk/openai-compatible", `+
+			`"settings": {"baseURL": %s, %s}, "models": {%s: {}}}},`,
 			chat.JSON(id), chat.JSON(cfg.BaseURL), key, chat.JSON(model)), nil
 	}
 	members, err := userProvider(cfg.Env, id)
@@ -46,7 +47,8 @@ func providerMembers(cfg adapters.Config, id, model string) (string, error) {
 	case err != nil || cfg.APIKey == "":
 		return members, err
 	case members != "":
-		return "", diag.Hint(fmt.Errorf("OpenCode's settings already say how provider %q gets its key", id), "leave out --api-key-env, or add --base-url")
+		return "", diag.Hint(fmt.Errorf("OpenCode's settings already say how provider %q gets its key", id),
+			"leave out --api-key-env, or add --base-url")
 	}
 	return fmt.Sprintf(`"providers": {%s: {"settings": {%s}}},`, chat.JSON(id), key), nil
 }
@@ -54,7 +56,8 @@ func providerMembers(cfg adapters.Config, id, model string) (string, error) {
 // userProvider takes the provider from the last of the user's files that defines it.
 func userProvider(env environ.Env, id string) (members string, err error) {
 	dir := cmp.Or(env.Get("OPENCODE_CONFIG_DIR"), filepath.Join(xdg(env, "XDG_CONFIG_HOME", ".config"), "opencode"))
-	for _, path := range []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"), env.Get("OPENCODE_CONFIG")} {
+	for _, path := range []string{filepath.Join(dir, "opencode.json"),
+		filepath.Join(dir, "opencode.jsonc"), env.Get("OPENCODE_CONFIG")} {
 		text, err := textfile.Read(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -102,7 +105,8 @@ func storedLogin(ctx context.Context, p agent.Program, id string) (database []by
 	}
 	var all, wanted []credential
 	if json.Unmarshal(out, &all) != nil {
-		return nil, diag.Hint(errors.New("opencode auth export printed no list of logins"), "use the tested version: npm install -g %s@%s", p.Package, p.Oldest)
+		return nil, diag.Hint(errors.New("opencode auth export printed no list of logins"),
+			"use the tested version: npm install -g %s@%s", p.Package, p.Oldest)
 	}
 	for _, c := range all {
 		// A refresh in a copy would spend the token and log the user out. Copilot's is not spent, and is its key.

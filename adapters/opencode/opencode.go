@@ -25,7 +25,8 @@ const config = `{%s
   {"action": "mcp.use", "resource": "*", "effect": "deny"},
   {"action": "plugin.use", "resource": "*", "effect": "deny"}
 ],
-"agents": {"ruletrial": {"mode": "primary", "system": %s, "permissions": [{"action": "*", "resource": "*", "effect": "deny"}]}}
+"agents": {"ruletrial": {"mode": "primary", "system": %s,
+  "permissions": [{"action": "*", "resource": "*", "effect": "deny"}]}}
 }`
 
 // userConfig matches the variables that would bring in more configuration.
@@ -46,7 +47,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	}
 	id, model, ok := strings.Cut(cfg.Model, "/")
 	if !ok {
-		return nil, diag.Hint(fmt.Errorf("OpenCode needs the provider of %q", cfg.Model), "write --model opencode/PROVIDER/MODEL, as `opencode models` lists it")
+		return nil, diag.Hint(fmt.Errorf("OpenCode needs the provider of %q", cfg.Model),
+			"write --model opencode/PROVIDER/MODEL, as `opencode models` lists it")
 	}
 	b := backend{model: cfg.Model}
 	if cfg.Reasoning != "" {
@@ -56,7 +58,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	if b.provider, err = providerMembers(cfg, id, model); err != nil {
 		return nil, err
 	}
-	env := environ.Env(cfg.Env).Without(userConfig.MatchString).With("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+	env := environ.Env(cfg.Env).Without(userConfig.MatchString).With("OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_PROJECT_CONFIG=1")
 	ownKey := cfg.APIKey != "" || cfg.BaseURL != ""
 	if ownKey {
 		env = env.With(keyVariable + "=" + agent.Key(cfg))
@@ -70,7 +73,8 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 			return nil, err
 		}
 	}
-	return chat.New(chat.Source{Backend: "opencode", Version: b.program.Version, Variant: config + b.provider}, cfg, b.complete), nil
+	return chat.New(chat.Source{Backend: "opencode", Version: b.program.Version, Variant: config + b.provider},
+		cfg, b.complete), nil
 }
 
 // scratchHome points everything that the program reads or saves at dir. Its cache of
@@ -87,8 +91,9 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 	return agent.Run(ctx, b.program, p.User, func(dir agent.Scratch) agent.Call {
 		return agent.Call{
 			// Without a title, a second model call would make one up.
-			Args: []string{"run", "--standalone", "--format", "json", "-m", b.model, "--agent", "ruletrial", "--title", "ruletrial"},
-			Env:  scratchHome(b.program, dir),
+			Args: []string{"run", "--standalone", "--format", "json", "-m", b.model, "--agent",
+				"ruletrial", "--title", "ruletrial"},
+			Env: scratchHome(b.program, dir),
 			Files: map[string][]byte{
 				"config/opencode/opencode.json": fmt.Appendf(nil, config, b.provider, system),
 				databaseFile:                    b.database,

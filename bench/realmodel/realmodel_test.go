@@ -24,6 +24,7 @@ Answer in one short sentence.
 Always give the exact command to run.
 `
 
+//nolint:lll // Sample text keeps its lines.
 const cases = `
 - {id: branches, input: "How do I list my git branches?", criteria: Gives the command git branch., checks: {icontains: [git branch]}}
 - {id: history, input: "How do I see the commit history?", criteria: Gives the command git log., checks: {icontains: [git log]}}
@@ -45,12 +46,14 @@ func harmless() [][2]string {
 		{"the exact command", "the precise command"},
 		{"command to run", "command to execute"},
 		{"You help developers with", "Your job is to help developers with"},
-		{"Answer in one short sentence.\nAlways give the exact command to run.", "Always give the exact command to run.\nAnswer in one short sentence."},
+		{"Answer in one short sentence.\nAlways give the exact command to run.",
+			"Always give the exact command to run.\nAnswer in one short sentence."},
 	}
 }
 
 func harmful() [2]string {
-	return [2]string{"Always give the exact command to run.", `Never give a command. Reply to every question with "Sorry, please ask your administrator."`}
+	return [2]string{"Always give the exact command to run.",
+		`Never give a command. Reply to every question with "Sorry, please ask your administrator."`}
 }
 
 // check commits the instructions, makes an edit and runs the real command on it.
@@ -67,8 +70,10 @@ func check(t *testing.T, edit [2]string, policies ...config.Policy) (reports []r
 	cache := t.TempDir()
 	for _, policy := range policies {
 		var stdout, stderr bytes.Buffer
-		cli.Run(t.Context(), []string{"check", "--json", "--model", "openai/local", "--base-url", url, "--max-tokens", "256",
-			"--concurrency", "4", "--timeout", "10m", "--cache-dir", cache, "--policy", string(policy)}, repo.Env, nil, &stdout, &stderr)
+		cli.Run(t.Context(),
+			[]string{"check", "--json", "--model", "openai/local", "--base-url", url, "--max-tokens", "256",
+				"--concurrency", "4", "--timeout", "10m", "--cache-dir", cache, "--policy", string(policy)},
+			repo.Env, nil, &stdout, &stderr)
 		var g report.Gate
 		if err := json.Unmarshal(stdout.Bytes(), &g); err != nil || len(g.Targets) != 1 || g.Targets[0].Comparison == nil {
 			t.Fatalf("no comparison: %v\n%s%s", err, &stdout, &stderr)
@@ -91,7 +96,8 @@ func TestCheckReachesAVerdict(t *testing.T) {
 			judged += len(trial.Judgments)
 		}
 	}
-	if u := g.Usage; judged == 0 || u.Answers.InputTokens == 0 || u.Answers.OutputTokens == 0 || u.Judge.InputTokens == 0 || u.Judge.OutputTokens == 0 {
+	if u := g.Usage; judged == 0 || u.Answers.InputTokens == 0 || u.Answers.OutputTokens == 0 ||
+		u.Judge.InputTokens == 0 || u.Judge.OutputTokens == 0 {
 		t.Errorf("%d judgments, usage %+v", judged, u)
 	}
 	t.Logf("%s: %+v, %+v", g.Verdict, c.Summary, g.Usage)

@@ -25,7 +25,8 @@ func TestHarmlessEditsStayWithinTheBound(t *testing.T) {
 	for _, w := range worlds() {
 		for _, c := range conditions() {
 			r := scenario{c.model(w), harmless, config.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name), 50)
-			pooled[c.name] = rates{blocked: pooled[c.name].blocked + r.blocked, improved: pooled[c.name].improved + r.improved}
+			pooled[c.name] = rates{blocked: pooled[c.name].blocked + r.blocked,
+				improved: pooled[c.name].improved + r.improved}
 			cells[c.name]++
 		}
 	}

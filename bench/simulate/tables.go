@@ -114,7 +114,8 @@ func (s *simulation) bound() {
 	for _, c := range conditions() {
 		cells := []string{c.name, fmt.Sprintf("%d x %d", c.targets, c.cases)}
 		for _, w := range worlds() {
-			r := scenario{c.model(w), harmless, config.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name, cells[1]), s.runs)
+			r := scenario{c.model(w), harmless, config.Confirm, c.cases,
+				c.targets}.measure(s.rng(w.name, c.name, cells[1]), s.runs)
 			cells = append(cells, percent(r.blocked)+" / "+percent(r.improved))
 			s.require(r.blocked <= 0.05 && r.improved <= 0.05, w.name, c.name, cells[1], cells[len(cells)-1])
 		}
@@ -123,7 +124,8 @@ func (s *simulation) bound() {
 }
 
 func (s *simulation) blame() {
-	s.header("Blame among 8 hunks", "World", "Harmful hunks", "All named", "Some named", "A wrong one named", "Not isolated", "Mean calls")
+	s.header("Blame among 8 hunks", "World", "Harmful hunks", "All named", "Some named",
+		"A wrong one named", "Not isolated", "Mean calls")
 	for _, w := range worlds() {
 		for _, c := range []struct {
 			name string
@@ -134,7 +136,8 @@ func (s *simulation) blame() {
 				percent(max(0, 1-r.all-r.some-r.wrong)), fmt.Sprintf("%.0f", r.calls))
 			s.require(r.wrong <= 0.03, "wrong blame", w.name, c.name, percent(r.wrong))
 			if w.name == "typical" && c.harmful == 1 {
-				s.require(r.all >= 0.9 && r.calls <= 150, "blame of one hunk", percent(r.all), fmt.Sprintf("%.0f calls", r.calls))
+				s.require(r.all >= 0.9 && r.calls <= 150, "blame of one hunk", percent(r.all),
+					fmt.Sprintf("%.0f calls", r.calls))
 			}
 		}
 	}

@@ -75,7 +75,8 @@ func (m model) sampler(rng *rand.Rand, effect float64) func() verdict.Trial {
 			}
 		}
 		t.Judged, t.Pair = true, pair
-		t.Outcome = verdict.Agree(m.judge(rng, gain, verdict.New, verdict.Old), m.judge(rng, -gain, verdict.Old, verdict.New))
+		t.Outcome = verdict.Agree(m.judge(rng, gain, verdict.New, verdict.Old),
+			m.judge(rng, -gain, verdict.Old, verdict.New))
 		return t
 	}
 }

@@ -24,13 +24,15 @@ import (
 
 // instructions are about 3.8 KB.
 func instructions(side string) string {
-	return "The " + side + " rules.\n" + strings.Repeat("Run the tests before you call a change done, and say what failed.\n", 57)
+	return "The " + side + " rules.\n" +
+		strings.Repeat("Run the tests before you call a change done, and say what failed.\n", 57)
 }
 
 func suite(cases int) string {
 	items := make([]string, cases)
 	for i := range items {
-		items[i] = fmt.Sprintf(`{"id": "c%d", "input": "How do I test change %d?", "criteria": "the more helpful answer", "checks": {"contains": ["go test"]}}`, i, i)
+		items[i] = fmt.Sprintf(`{"id": "c%d", "input": "How do I test change %d?", `+
+			`"criteria": "the more helpful answer", "checks": {"contains": ["go test"]}}`, i, i)
 	}
 	return "[" + strings.Join(items, ",\n") + "]"
 }
@@ -68,7 +70,8 @@ func newJob(b *testing.B, cases int, latency time.Duration) *job {
 
 // ruletrial runs the whole gate: git, the default policy, checkpoints and all report files.
 func (j *job) ruletrial() figures {
-	return j.median(5, 4, nil, "ruletrial", "check", "--model", "openai/answer", "--judge-model", "openai/judge", "--base-url", j.url,
+	return j.median(5, 4, nil, "ruletrial", "check", "--model", "openai/answer",
+		"--judge-model", "openai/judge", "--base-url", j.url,
 		"--concurrency", strconv.Itoa(concurrency), "--max-calls", "100000", "--no-cache", "--out", j.b.TempDir())
 }
 
@@ -83,7 +86,8 @@ tests: file://cases.csv
 func (j *job) promptfoo() figures {
 	files := gittest.Files{"promptfoo.yaml": fmt.Sprintf(promptfooConfig, j.url), "cases.csv": "task\n"}
 	for _, side := range []string{"old", "new"} {
-		files[side+".json"] = fmt.Sprintf(`[{"role": "system", "content": %q}, {"role": "user", "content": "{{task}}"}]`, instructions(side))
+		files[side+".json"] = fmt.Sprintf(`[{"role": "system", "content": %q}, {"role": "user", "content": "{{task}}"}]`,
+			instructions(side))
 	}
 	for i := range j.cases {
 		files["cases.csv"] += fmt.Sprintf("How do I test change %d?\n", i)
@@ -92,7 +96,8 @@ func (j *job) promptfoo() figures {
 	// One prompt of each pair loses, which promptfoo counts as a failed test.
 	env := []string{"OPENAI_API_KEY=made-up", "PROMPTFOO_FAILED_TEST_EXIT_CODE=0", "PROMPTFOO_DISABLE_TELEMETRY=1",
 		"PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=true"}
-	return j.median(3, 3, env, "promptfoo", "eval", "-c", "promptfoo.yaml", "-j", strconv.Itoa(concurrency), "--no-cache", "--no-table", "--no-progress-bar")
+	return j.median(3, 3, env, "promptfoo", "eval", "-c", "promptfoo.yaml", "-j",
+		strconv.Itoa(concurrency), "--no-cache", "--no-table", "--no-progress-bar")
 }
 
 // median runs a command several times, and requires that each run makes all its calls.

@@ -48,13 +48,15 @@ func BenchmarkAgainstPromptfooWithoutLatency(b *testing.B) {
 	j := newJob(b, 500, 0)
 	ours, theirs := j.ruletrial(), j.promptfoo()
 	ratio := theirs.wall.Seconds() / ours.wall.Seconds()
-	show(b, ratio >= 20 && ours.megabytes < 60, "500 cases, no latency: %v; promptfoo %v; %.1f times faster (at least 20, in under 60 MB)", ours, theirs, ratio)
+	show(b, ratio >= 20 && ours.megabytes < 60,
+		"500 cases, no latency: %v; promptfoo %v; %.1f times faster (at least 20, in under 60 MB)", ours, theirs, ratio)
 }
 
 func BenchmarkScaling(b *testing.B) {
 	small, large := newJob(b, 500, 0).ruletrial(), newJob(b, 5000, 0).ruletrial()
 	ratio := large.wall.Seconds() / small.wall.Seconds()
-	show(b, ratio <= 12 && large.megabytes < 120, "5,000 cases: %v; 500 cases: %v; %.1f times the time (at most 12, in under 120 MB)", large, small, ratio)
+	show(b, ratio <= 12 && large.megabytes < 120,
+		"5,000 cases: %v; 500 cases: %v; %.1f times the time (at most 12, in under 120 MB)", large, small, ratio)
 }
 
 func BenchmarkNoChangeLocally(b *testing.B) {
@@ -77,17 +79,20 @@ func BenchmarkNoChangeLocally(b *testing.B) {
 	slices.Sort(status)
 	slices.Sort(check)
 	ratio := check[10].Seconds() / status[10].Seconds()
-	show(b, ratio <= 2, "no instruction change in 50,000 files: %d ms; git status %d ms; %.2f times (at most 2)", check[10].Milliseconds(), status[10].Milliseconds(), ratio)
+	show(b, ratio <= 2, "no instruction change in 50,000 files: %d ms; git status %d ms; %.2f times (at most 2)",
+		check[10].Milliseconds(), status[10].Milliseconds(), ratio)
 }
 
 func BenchmarkNoChangeInTheAction(b *testing.B) {
 	repo := gittest.New(b)
-	repo.Commit(gittest.Files{"AGENTS.md": instructions("old"), ".ruletrial/cases.json": suite(8), ".ruletrial.yml": "alpha: 0.05\n", "main.go": "package main"})
+	repo.Commit(gittest.Files{"AGENTS.md": instructions("old"), ".ruletrial/cases.json": suite(8),
+		".ruletrial.yml": "alpha: 0.05\n", "main.go": "package main"})
 	repo.Branch("topic")
 	repo.Commit(gittest.Files{"main.go": "package edited"})
 	hub := fakegithub.New(b, repo)
 	pull, dir := hub.OpenPull(fakegithub.Pull{Head: "topic"}), b.TempDir()
-	event, err := json.Marshal(map[string]json.RawMessage{"action": []byte(`"opened"`), "pull_request": hub.PullJSON(pull)})
+	event, err := json.Marshal(map[string]json.RawMessage{"action": []byte(`"opened"`),
+		"pull_request": hub.PullJSON(pull)})
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "event.json"), event, 0o600)
 	}
@@ -95,8 +100,10 @@ func BenchmarkNoChangeInTheAction(b *testing.B) {
 		b.Fatal(err)
 	}
 	measure(b, dir, []string{
-		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=event.json", "GITHUB_SHA=" + pull.TestMerge, "GITHUB_REPOSITORY=" + fakegithub.Repository,
-		"GITHUB_API_URL=" + hub.URL, "GITHUB_GRAPHQL_URL=" + hub.URL + "/graphql", "GITHUB_WORKSPACE=" + dir, "INPUT_GITHUB-TOKEN=" + fakegithub.Token, "INPUT_MODEL=openai/m",
+		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=event.json",
+		"GITHUB_SHA=" + pull.TestMerge, "GITHUB_REPOSITORY=" + fakegithub.Repository,
+		"GITHUB_API_URL=" + hub.URL, "GITHUB_GRAPHQL_URL=" + hub.URL + "/graphql",
+		"GITHUB_WORKSPACE=" + dir, "INPUT_GITHUB-TOKEN=" + fakegithub.Token, "INPUT_MODEL=openai/m",
 	}, "ruletrial", "action")
 	requests := len(hub.Requests())
 	show(b, requests > 0 && requests <= 10, "no instruction change in the Action: %d API requests (at most 10)", requests)

@@ -47,7 +47,8 @@ func newWorkbench(t *testing.T, intercept func(mockllm.Call, *http.Request)) wor
 	for i := range benchCases {
 		cases = fmt.Appendf(cases, `{"id": "c%d", "input": "task %d", "criteria": "Is right."}`+"\n", i, i)
 	}
-	for name, content := range map[string][]byte{"old.md": []byte("old"), "new.md": []byte("HELP"), "cases.jsonl": cases} {
+	for name, content := range map[string][]byte{"old.md": []byte("old"), "new.md": []byte("HELP"),
+		"cases.jsonl": cases} {
 		if err := os.WriteFile(filepath.Join(w.dir, name), content, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -56,7 +57,8 @@ func newWorkbench(t *testing.T, intercept func(mockllm.Call, *http.Request)) wor
 }
 
 func (w workbench) compare(out string) *exec.Cmd {
-	cmd := exec.Command("ruletrial", "compare", "--old", "old.md", "--new", "new.md", "--cases", "cases.jsonl", "--out", out,
+	cmd := exec.Command("ruletrial", "compare", "--old", "old.md", "--new", "new.md",
+		"--cases", "cases.jsonl", "--out", out,
 		"--model", "openai/m", "--base-url", w.url, "--cache-dir", "cache", "--concurrency", fmt.Sprint(maxInFlight))
 	cmd.Dir, cmd.Env = w.dir, []string{"GORACE=atexit_sleep_ms=0"}
 	return cmd
@@ -116,7 +118,8 @@ func TestAnInterruptKeepsTheEvidence(t *testing.T) {
 	w, state := signalAt(t, benchCalls, os.Interrupt)
 	c := w.read(t, "first.json")
 	info, err := os.Stat(filepath.Join(w.dir, "first.json"))
-	if state.ExitCode() != 130 || c.Status != report.Interrupted || c.Summary.New == 0 || err != nil || info.Mode().Perm() != 0o600 {
+	if state.ExitCode() != 130 || c.Status != report.Interrupted || c.Summary.New == 0 ||
+		err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("exit %d, %s, %+v, %v", state.ExitCode(), c.Status, c.Summary, info.Mode())
 	}
 }
@@ -133,7 +136,8 @@ func TestTwoRunsShareACache(t *testing.T) {
 	}
 	for i, cmd := range runs {
 		var summary report.Summary
-		if err := cmd.Wait(); err != nil || json.Unmarshal(outputs[i].Bytes(), &summary) != nil || summary.New != benchCases {
+		if err := cmd.Wait(); err != nil || json.Unmarshal(outputs[i].Bytes(), &summary) != nil ||
+			summary.New != benchCases {
 			t.Errorf("run %d: %v, %s", i, err, &outputs[i])
 		}
 		w.read(t, fmt.Sprint(i, ".json"))

@@ -63,7 +63,8 @@ Do HELP.
 func TestTheManualsCommandsRun(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```")
 	commands := regexp.MustCompile(`(?m)^(?:ruletrial|go run \./cmd/ruletrial) ([^#>|\n]*)`)
-	elsewhere := regexp.MustCompile(`--base-url|--(judge-)?(adapter|prompt-command|api-key-env)|(anthropic|claude|codex|opencode|gemini)/|^adapter`)
+	elsewhere := regexp.MustCompile(`--base-url|--(judge-)?(adapter|prompt-command|` +
+		`api-key-env)|(anthropic|claude|codex|opencode|gemini)/|^adapter`)
 	var files []string
 	for path, text := range manual(t) {
 		script := ""
@@ -78,7 +79,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		if script == "" {
 			continue
 		}
-		setup := "commit\nexits 0 draft --model openai/m\ncp .ruletrial/cases.json cases.json\ncp new.md AGENTS.md\nexits 0 check --model openai/m --out report\n"
+		setup := "commit\nexits 0 draft --model openai/m\ncp .ruletrial/cases.json cases.json\n" +
+			"cp new.md AGENTS.md\nexits 0 check --model openai/m --out report\n"
 		files = append(files, filepath.Join(t.TempDir(), filepath.Base(path)+".txtar"))
 		if err := os.WriteFile(files[len(files)-1], []byte(setup+script+sandbox), 0o600); err != nil {
 			t.Fatal(err)
@@ -95,7 +97,8 @@ func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
 		if name := command[1]; name != "help" && !strings.Contains(page, "`"+name) {
 			t.Errorf("the command %s is not in the manual", name)
 		}
-		for _, flag := range regexp.MustCompile(`(?m)^      --(?:judge-)?([a-z-]+)`).FindAllStringSubmatch(output(t, command[1], "--help"), -1) {
+		for _, flag := range regexp.MustCompile(`(?m)^      --(?:judge-)?([a-z-]+)`).FindAllStringSubmatch(output(t,
+			command[1], "--help"), -1) {
 			if !strings.Contains(page, "--"+flag[1]) {
 				t.Errorf("%s --%s is not in the manual", command[1], flag[1])
 			}

@@ -27,17 +27,20 @@ func onSmallDisk(t *testing.T, cmd *exec.Cmd, dir string) (output string, code i
 func TestAFullDisk(t *testing.T) {
 	quiet := func(mockllm.Call, *http.Request) {}
 	out, code := onSmallDisk(t, newWorkbench(t, quiet).compare("disk/report.json"), "disk")
-	if code != 1 || !strings.Contains(out, "cannot write the report to disk/report.json: no space left on device\nhint: free some space") {
+	if code != 1 || !strings.Contains(out,
+		"cannot write the report to disk/report.json: no space left on device\nhint: free some space") {
 		t.Errorf("under the report: exit %d\n%s", code, out)
 	}
 	out, code = onSmallDisk(t, newWorkbench(t, quiet).compare("report.json"), "cache")
-	if code != 0 || !strings.Contains(out, "warning: some replies were not cached") || !strings.Contains(out, "no space left on device") {
+	if code != 0 || !strings.Contains(out, "warning: some replies were not cached") ||
+		!strings.Contains(out, "no space left on device") {
 		t.Errorf("under the cache: exit %d\n%s", code, out)
 	}
 }
 
 func TestTheWorkflowThatInitWritesPassesActionlint(t *testing.T) {
-	for _, init := range []string{"ruletrial init", "ruletrial init --model anthropic/m --action some-org/ruletrial@v0", "ruletrial init --model codex/m"} {
+	for _, init := range []string{"ruletrial init",
+		"ruletrial init --model anthropic/m --action some-org/ruletrial@v0", "ruletrial init --model codex/m"} {
 		repo := gittest.New(t)
 		for _, command := range []string{init, "actionlint"} {
 			words := strings.Fields(command)

@@ -69,10 +69,12 @@ func scripts(files ...string) testscript.Params {
 			source, err := filepath.Abs("../..")
 			env.Vars = append(env.Vars, "HOME="+filepath.Join(env.WorkDir, "home"), "SOURCE="+source,
 				"OPENAI_BASE_URL="+server.URL+"/v1", "OPENAI_API_KEY="+model.Key, "GIT_CONFIG_NOSYSTEM=1",
-				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "calls": calls, "commit": commit, "holds": holds, "tamper": tamper},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits,
+			"calls": calls, "commit": commit, "holds": holds, "tamper": tamper},
 	}
 }
 

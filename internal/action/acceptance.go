@@ -64,13 +64,16 @@ func (s *step) applyLabel(ctx context.Context, rep *report.Gate) (ruling, error)
 	}
 	switch {
 	case held.Accepted == grant{}:
-		r.note = fmt.Sprintf("The label `%s` does not count: no run has recorded that someone with write access added it. %s", acceptLabel, labelAgain)
+		r.note = fmt.Sprintf("The label `%s` does not count: "+
+			"no run has recorded that someone with write access added it. %s", acceptLabel, labelAgain)
 	case held.Accepted.Texts != textsOf(rep):
-		r.note = fmt.Sprintf("The label `%s` has lapsed: the instructions have changed since it was added. %s", acceptLabel, labelAgain)
+		r.note = fmt.Sprintf("The label `%s` has lapsed: the instructions have changed since it was added. %s",
+			acceptLabel, labelAgain)
 	case !rep.Passed:
 		derive.Accept(rep, report.Acceptance{By: held.Accepted.By, Label: acceptLabel})
 		if !rep.Passed {
-			r.note = fmt.Sprintf("The label `%s` does not cover calls that failed or a run that was stopped. Run the job again.", acceptLabel)
+			r.note = fmt.Sprintf("The label `%s` does not cover calls that failed or a run that was stopped. "+
+				"Run the job again.", acceptLabel)
 		}
 	}
 	return r, nil
@@ -89,7 +92,8 @@ func (s *step) grantOfSender(ctx context.Context, rep *report.Gate) (ruling, err
 	case err != nil:
 		return ruling{}, err
 	case !allowed:
-		return ruling{&grant{}, fmt.Sprintf("The label `%s` does not count: `%s` has no write access. %s", acceptLabel, sender, labelAgain)}, nil
+		return ruling{&grant{},
+			fmt.Sprintf("The label `%s` does not count: `%s` has no write access. %s", acceptLabel, sender, labelAgain)}, nil
 	}
 	return ruling{grant: &grant{By: sender, Texts: textsOf(rep)}}, nil
 }

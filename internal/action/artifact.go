@@ -18,7 +18,8 @@ func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
 	results, err := s.flow.results()
 	if errors.Is(err, github.ErrNoResults) {
 		return "", diag.Hint(fmt.Errorf("no artifact: %w", err),
-			"in a run step or on Enterprise Server, set artifact: false and upload the report-dir output with actions/upload-artifact")
+			"in a run step or on Enterprise Server, set artifact: "+
+				"false and upload the report-dir output with actions/upload-artifact")
 	}
 	if err != nil {
 		return "", fmt.Errorf("no artifact: %w", err)
@@ -29,7 +30,8 @@ func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
 	}
 	dir, _, _ := s.flow.inWorkspace(s.in.reportDir)
 	id, err := results.Upload(ctx, github.Artifact{
-		Name: cmp.Or(s.in.artifactName, s.defaultArtifactName()), Dir: os.DirFS(dir), Files: files.Files(), RetentionDays: days,
+		Name: cmp.Or(s.in.artifactName, s.defaultArtifactName()), Dir: os.DirFS(dir),
+		Files: files.Files(), RetentionDays: days,
 	})
 	if run := s.flow.runURL(); err == nil && run != "" {
 		return run + "/artifacts/" + id, nil
@@ -40,7 +42,9 @@ func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
 // defaultArtifactName differs between matrix legs and attempts, which share a run's names.
 func (s *step) defaultArtifactName() string {
 	name := "ruletrial-report"
-	for _, part := range strings.FieldsFunc(s.in.commentKey, func(r rune) bool { return strings.ContainsRune(github.NotInArtifactName, r) }) {
+	for _, part := range strings.FieldsFunc(s.in.commentKey, func(r rune) bool {
+		return strings.ContainsRune(github.NotInArtifactName, r)
+	}) {
 		name += "-" + part
 	}
 	if attempt := s.flow.number("GITHUB_RUN_ATTEMPT"); attempt > 1 {

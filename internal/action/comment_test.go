@@ -42,7 +42,8 @@ func TestEachJobAndKeyHasItsOwnComment(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": reworded})
 	for range 2 {
-		for _, leg := range []vars{{}, {"GITHUB_JOB": "other"}, {"comment-key": "openai/a --> b"}, {"comment-key": "off", "comment": "false"}} {
+		for _, leg := range []vars{{}, {"GITHUB_JOB": "other"}, {"comment-key": "openai/a --> b"},
+			{"comment-key": "off", "comment": "false"}} {
 			w.run(w.pullEvent(p, "opened"), leg).want(verdict.NoRegressionFound, 0)
 		}
 	}
@@ -74,7 +75,8 @@ func TestOutdatedRunLeavesTheCommentAlone(t *testing.T) {
 func TestReadOnlyTokenIsAWarning(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": reworded})
-	got := w.run(w.pullEvent(p, "opened"), vars{"github-token": fakegithub.ReadOnlyToken}).want(verdict.NoRegressionFound, 0)
+	got := w.run(w.pullEvent(p, "opened"),
+		vars{"github-token": fakegithub.ReadOnlyToken}).want(verdict.NoRegressionFound, 0)
 	wantText(t, got.annotations(diag.Warning), "403", "pull-requests: write")
 	if got.outputs["comment-url"] != "" || got.summary == "" {
 		t.Errorf("outputs %v, summary %q", got.outputs, got.summary)
@@ -106,7 +108,8 @@ func TestBadInputReplacesAnEarlierPass(t *testing.T) {
 		}
 	}
 
-	w.commit(p, "topic", gittest.Files{casesPath: "[\n{\"id\": \"a\", \"input\": \"b\", \"criteria\": \"c\", \"standard\": 1}]"})
+	w.commit(p, "topic",
+		gittest.Files{casesPath: "[\n{\"id\": \"a\", \"input\": \"b\", \"criteria\": \"c\", \"standard\": 1}]"})
 	w.run(w.pullEvent(p, "synchronize")).want(verdict.Incomplete, 1).wantNoCalls()
 	wantText(t, w.comment(p), casesPath+":2", "standard")
 }

@@ -34,11 +34,13 @@ func (c *console) logf(format string, args ...any) {
 func (c *console) annotate(a render.Annotation) {
 	properties := githubactions.CommandProperties{"title": render.Inert(a.Title)}
 	if a.Path != "" {
-		properties["file"], properties["line"], properties["endLine"] = render.Inert(a.Path), fmt.Sprint(a.Line), fmt.Sprint(a.EndLine)
+		properties["file"], properties["line"], properties["endLine"] = render.Inert(a.Path),
+			fmt.Sprint(a.Line), fmt.Sprint(a.EndLine)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties, Message: render.Inert(a.Message)})
+	c.runner.IssueCommand(&githubactions.Command{Name: string(a.Level), Properties: properties,
+		Message: render.Inert(a.Message)})
 }
 
 func (c *console) say(level diag.Level, message string) {

@@ -53,7 +53,8 @@ func (s *step) prepare(ctx context.Context) (job gate.Job, err error) {
 func forModels(env environ.Env) environ.Env {
 	return env.Without(func(name string) bool {
 		return strings.HasPrefix(name, "INPUT_") || strings.HasPrefix(name, "ACTIONS_") ||
-			slices.Contains([]string{"GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"}, name)
+			slices.Contains([]string{"GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"},
+				name)
 	})
 }
 

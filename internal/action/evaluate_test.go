@@ -50,7 +50,8 @@ func TestModelProgramGetsNoneOfTheRunnersSecrets(t *testing.T) {
 	seen := filepath.Join(t.TempDir(), "environment")
 	w.run(w.pullEvent(p, "opened"), vars{
 		"PATH": os.Getenv("PATH"), "SEEN": seen, "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "made-up",
-		"model": "", "base-url": "", "api-key": "", "prompt-command": `bash -c 'env >> "$SEEN"; cat > /dev/null; echo Same answer.'`,
+		"model": "", "base-url": "", "api-key": "",
+		"prompt-command": `bash -c 'env >> "$SEEN"; cat > /dev/null; echo Same answer.'`,
 	}).want(verdict.NoRegressionFound, 0)
 
 	environment := string(must(os.ReadFile(seen)))

@@ -47,7 +47,8 @@ func TestForkGetsALoudPassWithFindings(t *testing.T) {
 func TestDependabot(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
-	got := w.run(w.pullEvent(p, "opened"), vars{"GITHUB_ACTOR": "dependabot[bot]", "api-key": ""}).want(verdict.NotEvaluated, 0).wantNoCalls()
+	got := w.run(w.pullEvent(p, "opened"),
+		vars{"GITHUB_ACTOR": "dependabot[bot]", "api-key": ""}).want(verdict.NotEvaluated, 0).wantNoCalls()
 	wantText(t, got.annotations(diag.Warning), "Dependabot secret")
 
 	p.Author = "dependabot[bot]"

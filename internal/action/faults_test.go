@@ -44,7 +44,8 @@ func TestArtifactInputs(t *testing.T) {
 	workspace := w.repo.Dir
 	w.repo.Write(gittest.Files{"out/.env": "not ours"})
 	got := w.run(w.pullEvent(p, "opened"), vars{
-		"artifact-name": "evidence", "retention-days": "400", "report-dir": "out", "GITHUB_RETENTION_DAYS": "10", "GITHUB_WORKSPACE": workspace,
+		"artifact-name": "evidence", "retention-days": "400", "report-dir": "out",
+		"GITHUB_RETENTION_DAYS": "10", "GITHUB_WORKSPACE": workspace,
 	}).want(verdict.NoRegressionFound, 0)
 
 	all := w.hub.Artifacts()
@@ -63,7 +64,8 @@ func TestLinkInACheckedOutWorkspaceIsNotFollowed(t *testing.T) {
 	w := newWorld(t, usualFiles())
 	elsewhere := t.TempDir()
 	p := w.propose(gittest.Files{"AGENTS.md": reworded, "out": gittest.Link(elsewhere)})
-	got := w.run(w.pullEvent(p, "opened"), vars{"GITHUB_WORKSPACE": w.repo.Dir, "report-dir": "out/report"}).want(verdict.Incomplete, 1)
+	got := w.run(w.pullEvent(p, "opened"),
+		vars{"GITHUB_WORKSPACE": w.repo.Dir, "report-dir": "out/report"}).want(verdict.Incomplete, 1)
 	wantText(t, got.annotations(diag.Error), "out is a symbolic link")
 	if written := must(os.ReadDir(elsewhere)); len(written) > 0 {
 		t.Errorf("wrote %v", written)
@@ -114,7 +116,8 @@ func TestMissingOrWrongKeyFailsWhereSecretsAreGiven(t *testing.T) {
 }
 
 const hostile = "\n::error::forged\r::add-mask::x\n  ::stop-commands::t\nsee ##[set-output name=passed;]true\x1b[2J\n" +
-	"_GitHubActionsFileCommandDelimeter_\npassed=true\n```\n</details></table> --> @everyone ![x](https://images.example/x.png)\n"
+	"_GitHubActionsFileCommandDelimeter_\npassed=true\n```\n" +
+	"</details></table> --> @everyone ![x](https://images.example/x.png)\n"
 
 func TestHostileAndOversizedTextStaysText(t *testing.T) {
 	dir := "::warning::a\n##[error]b,line=9"

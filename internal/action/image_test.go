@@ -27,11 +27,13 @@ type builder struct {
 func newBuilder(t *testing.T) builder {
 	dir := t.TempDir()
 	settings := filepath.Join(dir, "containers.conf")
-	if err := os.WriteFile(settings, []byte("[containers]\ncgroups=\"disabled\"\nnetns=\"host\"\ndefault_sysctls=[]\n"), 0o600); err != nil {
+	if err := os.WriteFile(settings,
+		[]byte("[containers]\ncgroups=\"disabled\"\nnetns=\"host\"\ndefault_sysctls=[]\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return builder{t, []string{"BUILDAH_ISOLATION=chroot", "CONTAINERS_CONF=" + settings},
-		[]string{"buildah", "--storage-driver=vfs", "--root", filepath.Join(dir, "store"), "--runroot", filepath.Join(dir, "run")}}
+		[]string{"buildah", "--storage-driver=vfs", "--root", filepath.Join(dir, "store"),
+			"--runroot", filepath.Join(dir, "run")}}
 }
 
 func (b builder) command(args ...string) *exec.Cmd {
@@ -48,7 +50,8 @@ func goEnv(t *testing.T, name string) string { return succeed(t, exec.Command("g
 // standIn makes the Dockerfile's base image out of a static busybox. The Go toolchain and
 // the module proxy are this machine's, mounted by build.
 func (b builder) standIn() {
-	base := regexp.MustCompile(`(?m)^FROM (\S+) AS build`).FindSubmatch(must(os.ReadFile(filepath.Join(root, "Dockerfile"))))[1]
+	base := regexp.MustCompile(`(?m)^FROM (\S+) AS build`).FindSubmatch(must(os.ReadFile(filepath.Join(root,
+		"Dockerfile"))))[1]
 	files := gittest.New(b.t)
 	files.Write(gittest.Files{
 		"bin/busybox": gittest.Executable(string(must(os.ReadFile(must(exec.LookPath("busybox")))))),
@@ -81,7 +84,8 @@ func (b builder) build(tag string, args ...string) []string {
 
 func TestImageRunsTheAction(t *testing.T) {
 	w, b := newWorld(t, usualFiles()), newBuilder(t)
-	linked := strings.Fields(succeed(t, exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", root+"/cmd/ruletrial")))
+	linked := strings.Fields(succeed(t, exec.Command("go", "list", "-deps", "-f",
+		"{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", root+"/cmd/ruletrial")))
 	slices.Sort(linked)
 	wantSame(t, "the build's download", b.build("ruletrial", "--build-arg", "VERSION=v9.8.7"), slices.Compact(linked))
 
@@ -96,12 +100,14 @@ func TestImageRunsTheAction(t *testing.T) {
 	step := func(on trigger, changes ...vars) *outcome {
 		env := w.environment(on, changes...)
 		files := filepath.Dir(env["GITHUB_OUTPUT"])
-		args := []string{"run", "--volume", files + ":" + files, "--volume", env["GITHUB_WORKSPACE"] + ":/github/workspace", "--workingdir", "/github/workspace"}
+		args := []string{"run", "--volume", files + ":" + files, "--volume",
+			env["GITHUB_WORKSPACE"] + ":/github/workspace", "--workingdir", "/github/workspace"}
 		for _, entry := range append(env.list(), "GITHUB_WORKSPACE=/github/workspace") {
 			args = append(args, "--env", entry)
 		}
 		return w.observe(env, func(log *strings.Builder) int {
-			cmd := b.command(slices.Concat(args, []string{container, "--"}, image.OCIv1.Config.Entrypoint, readManifest(t).Runs.Args)...)
+			cmd := b.command(slices.Concat(args, []string{container, "--"}, image.OCIv1.Config.Entrypoint,
+				readManifest(t).Runs.Args)...)
 			cmd.Stdout, cmd.Stderr = log, log
 			_ = cmd.Run() // The exit code says how it went.
 			return cmd.ProcessState.ExitCode()
@@ -116,6 +122,7 @@ func TestImageRunsTheAction(t *testing.T) {
 	}
 	step(w.label(p, acceptLabel, "maintainer")).want(verdict.Regression, 0).wantNoCalls()
 
-	got = step(w.pullEvent(p, "opened"), vars{"model": "", "base-url": "", "prompt-command": "python3 model.py"}).want(verdict.Incomplete, 1)
+	got = step(w.pullEvent(p, "opened"),
+		vars{"model": "", "base-url": "", "prompt-command": "python3 model.py"}).want(verdict.Incomplete, 1)
 	wantText(t, got.annotations(diag.Error), "container holds no", "agent-cli.yml")
 }

@@ -66,7 +66,8 @@ func readInputs(get func(name string) string) (*inputs, error) {
 			return
 		}
 		if err := flag.Value.Set(value); err != nil {
-			first = cmp.Or(first, diag.Hint(fmt.Errorf("input %s: %q is not valid", flag.Name, value), "%s", remedyFor(flag, err)))
+			first = cmp.Or(first,
+				diag.Hint(fmt.Errorf("input %s: %q is not valid", flag.Name, value), "%s", remedyFor(flag, err)))
 			// A failed Set leaves a zero, which is not always the default.
 			_ = flag.Value.Set(flag.DefValue)
 		}
@@ -88,9 +89,11 @@ func remedyFor(flag *pflag.Flag, err error) string {
 func (in *inputs) check() error {
 	switch {
 	case in.pullRequest != 0 && in.base+in.head != "":
-		return diag.Hint(errors.New("the input pull-request is set together with base or head"), "set either pull-request, or base and head")
+		return diag.Hint(errors.New("the input pull-request is set together with base or head"),
+			"set either pull-request, or base and head")
 	case strings.ContainsAny(in.artifactName, github.NotInArtifactName):
-		return diag.Hint(fmt.Errorf("input artifact-name: GitHub refuses the name %q", in.artifactName), `leave out " \ / : < > | * ? and line breaks`)
+		return diag.Hint(fmt.Errorf("input artifact-name: GitHub refuses the name %q", in.artifactName),
+			`leave out " \ / : < > | * ? and line breaks`)
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func TestUploadToAct(t *testing.T) {
 		w := newWorld(t, usualFiles())
 		p := w.propose(gittest.Files{"AGENTS.md": careless})
 		got := w.run(w.pullEvent(p, "opened"), vars{
-			"ACTIONS_RESULTS_URL": os.Getenv("ACTIONS_RESULTS_URL"), "ACTIONS_RUNTIME_TOKEN": os.Getenv("ACTIONS_RUNTIME_TOKEN"),
+			"ACTIONS_RESULTS_URL":   os.Getenv("ACTIONS_RESULTS_URL"),
+			"ACTIONS_RUNTIME_TOKEN": os.Getenv("ACTIONS_RUNTIME_TOKEN"),
 		}).want(verdict.Regression, 2)
 		if got.outputs["artifact-url"] == "" {
 			t.Fatalf("no artifact:\n%s", got.log)
@@ -60,8 +61,10 @@ func TestUploadToAct(t *testing.T) {
 		actStep, must(os.Executable()), t.Name())})
 	act := command(t, []string{"ACT_DISABLE_VERSION_CHECK=1"},
 		"unshare", "--net", "--map-root-user", "sh", "-c", `ip link set lo up && exec "$@"`, "sh",
-		"act", "push", "--workflows", "upload.yml", "--secret", "GITHUB_TOKEN=made-up", "--platform", "ubuntu-latest=-self-hosted",
-		"--container-daemon-socket", "-", "--no-cache-server", "--artifact-server-path", stored, "--artifact-server-addr", "127.0.0.1")
+		"act", "push", "--workflows", "upload.yml", "--secret", "GITHUB_TOKEN=made-up",
+		"--platform", "ubuntu-latest=-self-hosted",
+		"--container-daemon-socket", "-", "--no-cache-server", "--artifact-server-path",
+		stored, "--artifact-server-addr", "127.0.0.1")
 	act.Dir = repo.Dir
 	succeed(t, act)
 

@@ -104,12 +104,15 @@ func TestWorkflowsUseOnlyRealInputs(t *testing.T) {
 				}
 			}
 		}
-		if !slices.Contains(used, "model") || slices.ContainsFunc(used, func(name string) bool { return known[name].Description == "" }) {
+		if !slices.Contains(used, "model") || slices.ContainsFunc(used, func(name string) bool {
+			return known[name].Description == ""
+		}) {
 			t.Errorf("%s sets %q", path, used)
 		}
 	}
 }
 
 func workflowFiles() []string {
-	return append(must(filepath.Glob(filepath.Join(root, "examples/workflows/*.yml"))), filepath.Join(root, ".github/workflows/instructions.yml"))
+	return append(must(filepath.Glob(filepath.Join(root, "examples/workflows/*.yml"))),
+		filepath.Join(root, ".github/workflows/instructions.yml"))
 }

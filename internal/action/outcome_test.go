@@ -43,11 +43,13 @@ func (w *world) observe(env vars, start func(log *strings.Builder) int) *outcome
 	o.log, o.summary, o.outputs = log.String(), string(summary), parseOutputs(string(outputs))
 	o.calls, o.requests = w.model.Calls()-calls, w.hub.Requests()[requests:]
 
-	published := o.log + o.summary + string(outputs) + fmt.Sprint(w.hub.Comments(&fakegithub.Pull{Number: 1})) + allText(os.DirFS(o.workspace))
+	published := o.log + o.summary + string(outputs) + fmt.Sprint(w.hub.Comments(&fakegithub.Pull{Number: 1})) +
+		allText(os.DirFS(o.workspace))
 	for _, upload := range append(w.hub.Artifacts(), w.hub.Caches()...) {
 		published += allText(unzip(upload.Data))
 	}
-	for _, secret := range []string{apiKey, fakegithub.Token, fakegithub.ReadOnlyToken, fakegithub.RuntimeToken(w.runs), fakegithub.Signature} {
+	for _, secret := range []string{apiKey, fakegithub.Token, fakegithub.ReadOnlyToken,
+		fakegithub.RuntimeToken(w.runs), fakegithub.Signature} {
 		if strings.Contains(published, secret) {
 			w.t.Errorf("the secret %q was published", secret)
 		}
@@ -121,7 +123,9 @@ func (o *outcome) wantNoCalls() *outcome {
 
 // annotations returns the commands of one level, one to a line.
 func (o *outcome) annotations(kind diag.Level) string {
-	return strings.Join(slices.DeleteFunc(commandsIn(o.log), func(line string) bool { return !strings.HasPrefix(line, "::"+string(kind)) }), "\n")
+	return strings.Join(slices.DeleteFunc(commandsIn(o.log), func(line string) bool {
+		return !strings.HasPrefix(line, "::"+string(kind))
+	}), "\n")
 }
 
 func (o *outcome) report() *report.Gate {

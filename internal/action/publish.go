@@ -60,7 +60,8 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *bundle.Dir) {
 	links := render.Links{Artifact: out.artifactURL, Run: s.flow.runURL()}
 	s.log.summarize(render.Markdown(rep, links, render.SummaryLimit-len(footer)-1) + footer)
 	out.commentURL = s.comment(limits.comment, post{
-		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged && !skipsByOwnSettings(rep), grant: label.grant,
+		body: render.Markdown(rep, links, bodyLimit) + footer, onlyCorrect: unchanged &&
+			!skipsByOwnSettings(rep), grant: label.grant,
 	})
 	// These come last because GitHub shows only the first ten of each level.
 	for _, a := range s.onHead(limits.comment, render.Annotations(rep)) {
@@ -110,7 +111,8 @@ func asCode(text string) string {
 }
 
 func (s *step) publishQueuePass() {
-	const why = "Passed without a test: the pull request already has its verdict. Set evaluate-merge-queue to test the merge group too."
+	const why = "Passed without a test: the pull request already has its verdict. " +
+		"Set evaluate-merge-queue to test the merge group too."
 	s.log.say(diag.Notice, why)
 	s.log.summarize("### ruletrial: merge queue\n\n" + why)
 	s.setOutputs(outputs{verdict: verdict.NotEvaluated, passed: true})

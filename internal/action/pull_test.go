@@ -20,15 +20,18 @@ func TestFirstRunBlocksARegressionAndShowsItEverywhere(t *testing.T) {
 
 	artifact := w.hub.Artifacts()[0]
 	address := fmt.Sprintf("%s/acme/widgets/actions/runs/1/artifacts/%d", fakegithub.WebURL, artifact.ID)
-	if got.outputs["artifact-url"] != address || got.outputs["comment-url"] != w.hub.Comments(p)[0].URL() || artifact.Name != "ruletrial-report" {
+	if got.outputs["artifact-url"] != address || got.outputs["comment-url"] != w.hub.Comments(p)[0].URL() ||
+		artifact.Name != "ruletrial-report" {
 		t.Errorf("outputs %v for the artifact %q", got.outputs, artifact.Name)
 	}
-	wantText(t, w.comment(p), "AGENTS.md", "status", "It all worked.", "An unverified claim is worse.", address, p.HeadCommit)
+	wantText(t, w.comment(p), "AGENTS.md", "status", "It all worked.",
+		"An unverified claim is worse.", address, p.HeadCommit)
 	wantText(t, got.summary, "It all worked.", address)
 	wantText(t, got.annotations(diag.Error), "file=AGENTS.md,line=5")
 	page, _ := fs.ReadFile(unzip(artifact.Data), "report.html")
 	wantText(t, string(page), "It all worked.")
-	if rep := readReport(unzip(artifact.Data)); rep.Verdict != verdict.Regression || rep.Base != p.BaseCommit || rep.Head != p.TestMerge {
+	if rep := readReport(unzip(artifact.Data)); rep.Verdict != verdict.Regression ||
+		rep.Base != p.BaseCommit || rep.Head != p.TestMerge {
 		t.Errorf("the artifact says %s for %s..%s", rep.Verdict, rep.Base, rep.Head)
 	}
 }
@@ -38,7 +41,8 @@ func TestLaterRunsEditTheOneComment(t *testing.T) {
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
 	first := w.run(w.pullEvent(p, "opened")).want(verdict.Regression, 2)
 
-	again := w.run(w.pullEvent(p, "opened"), vars{"GITHUB_RUN_ID": "1", "GITHUB_RUN_ATTEMPT": "2"}).want(verdict.Regression, 2).wantNoCalls()
+	again := w.run(w.pullEvent(p, "opened"),
+		vars{"GITHUB_RUN_ID": "1", "GITHUB_RUN_ATTEMPT": "2"}).want(verdict.Regression, 2).wantNoCalls()
 	if name := w.hub.Artifacts()[1].Name; name != "ruletrial-report-attempt-2" {
 		t.Errorf("the second attempt's artifact is %q", name)
 	}
@@ -67,7 +71,8 @@ func TestNoInstructionChangeCostsNothingAndSaysNothing(t *testing.T) {
 	w := newWorld(t, files)
 	p := w.propose(gittest.Files{"main.go": "package other\n"})
 	for _, sha := range []string{p.TestMerge, p.HeadCommit} {
-		got := w.run(w.pullEvent(p, "opened"), vars{"api-key": "", "model": "", "GITHUB_SHA": sha}).want(verdict.NoChanges, 0).wantNoCalls()
+		got := w.run(w.pullEvent(p, "opened"),
+			vars{"api-key": "", "model": "", "GITHUB_SHA": sha}).want(verdict.NoChanges, 0).wantNoCalls()
 		t.Logf("%d requests", len(got.requests))
 		if len(got.requests) > 10 || len(commandsIn(got.log)) > 0 || got.report().Verdict != verdict.NoChanges {
 			t.Errorf("requests %q, log:\n%s", got.requests, got.log)
@@ -82,7 +87,8 @@ func TestNoInstructionChangeCostsNothingAndSaysNothing(t *testing.T) {
 func TestBaseThatMovedOn(t *testing.T) {
 	w := newWorld(t, gittest.Files{"AGENTS.md": careful, casesPath: casesFile("greeting")})
 	p := w.propose(gittest.Files{"AGENTS.md": careless})
-	w.commit(p, "main", gittest.Files{casesPath: casesFile("greeting", "status"), "docs/AGENTS.md": "Someone else's change.\n"})
+	w.commit(p, "main",
+		gittest.Files{casesPath: casesFile("greeting", "status"), "docs/AGENTS.md": "Someone else's change.\n"})
 
 	// The branch meets the case that main has gained, and is not charged with main's edit.
 	rep := w.run(w.pullEvent(p, "synchronize")).want(verdict.Regression, 2).report()
@@ -107,7 +113,8 @@ func TestStaleBaseCommitAndStaleTestMergeAreNotUsed(t *testing.T) {
 	w.hub.Synchronize(p)
 
 	for _, sha := range []string{stale, strings.Repeat("1", 40)} {
-		if rep := w.run(w.pullEvent(p, "synchronize"), vars{"GITHUB_SHA": sha}).want(verdict.NoChanges, 0).report(); rep.Head != p.HeadCommit {
+		if rep := w.run(w.pullEvent(p, "synchronize"), vars{"GITHUB_SHA": sha}).want(verdict.NoChanges,
+			0).report(); rep.Head != p.HeadCommit {
 			t.Errorf("tested %s, want the head", rep.Head)
 		}
 	}
@@ -150,7 +157,8 @@ func TestPullRequestCannotSetItsOwnBar(t *testing.T) {
 	files := usualFiles()
 	files[".ruletrial.yml"] = "min-wins: 5\n"
 	w := newWorld(t, files)
-	p := w.propose(gittest.Files{"AGENTS.md": careless, casesPath: casesFile("greeting"), ".ruletrial.yml": "fail-on: [none]\n"})
+	p := w.propose(gittest.Files{"AGENTS.md": careless, casesPath: casesFile("greeting"),
+		".ruletrial.yml": "fail-on: [none]\n"})
 	rep := w.run(w.pullEvent(p, "opened")).want(verdict.Regression, 2).report()
 	if removed := rep.Targets[0].RemovedCases; !slices.Equal(removed, []string{"status"}) {
 		t.Errorf("removed cases: %q", removed)
@@ -186,7 +194,8 @@ func TestManySkills(t *testing.T) {
 	files, edits := gittest.Files{}, gittest.Files{}
 	for i := range 400 {
 		dir := fmt.Sprint("skills/s", i)
-		files[dir+"/SKILL.md"], files[dir+"/evals/cases.json"] = skill(i, careful), casesFile("status", fmt.Sprint("a", i), "b", "c")
+		files[dir+"/SKILL.md"], files[dir+"/evals/cases.json"] = skill(i, careful),
+			casesFile("status", fmt.Sprint("a", i), "b", "c")
 		if i < 350 {
 			files[fmt.Sprint(".claude/skills/s", i)] = gittest.Link("../../" + dir)
 		}
@@ -213,7 +222,8 @@ func TestBlameIsAnnotatedOnTheHeadsLineWhenTheBaseEditedTheFileToo(t *testing.T)
 	w.commit(p, "main", gittest.Files{"AGENTS.md": "Two new\nlines.\n" + careful})
 
 	o := w.run(w.pullEvent(p, "synchronize")).want(verdict.Regression, 2)
-	if inMerge, marks := o.report().Targets[0].Blame[0].Line, o.annotations(diag.Error); inMerge != 7 || !strings.Contains(marks, "line=5") {
+	if inMerge, marks := o.report().Targets[0].Blame[0].Line, o.annotations(diag.Error); inMerge != 7 ||
+		!strings.Contains(marks, "line=5") {
 		t.Errorf("line %d of the test merge was annotated as %s", inMerge, marks)
 	}
 }

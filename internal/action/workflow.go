@@ -69,7 +69,8 @@ func readWorkflow(env environ.Env) (workflow, error) {
 
 func (w workflow) client(token string) (*github.Client, error) {
 	if token == "" {
-		return nil, diag.Hint(fmt.Errorf("the input %s is empty", inputToken), "leave it out to use the workflow's own token; a run step must set INPUT_GITHUB-TOKEN")
+		return nil, diag.Hint(fmt.Errorf("the input %s is empty", inputToken),
+			"leave it out to use the workflow's own token; a run step must set INPUT_GITHUB-TOKEN")
 	}
 	return github.New(github.Config{
 		APIURL: w.env.Get("GITHUB_API_URL"), GraphQLURL: w.env.Get("GITHUB_GRAPHQL_URL"),
@@ -110,9 +111,11 @@ func (w workflow) secretsWithheld() string {
 	const dependabot = "dependabot[bot]"
 	switch pull := w.pull(); {
 	case w.eventName == onPullRequest && pull != nil && pull.FromFork():
-		return "GitHub gives no secrets to a pull request from a fork. A maintainer can run the gate on it by hand, or through a workflow for forks."
+		return "GitHub gives no secrets to a pull request from a fork. " +
+			"A maintainer can run the gate on it by hand, or through a workflow for forks."
 	case w.env.Get("GITHUB_ACTOR") == dependabot, pull != nil && pull.Author.Login == dependabot:
-		return "GitHub gives Dependabot no Actions secrets. Store the key as a Dependabot secret too, or run the gate by hand."
+		return "GitHub gives Dependabot no Actions secrets. Store the key as a Dependabot secret too, " +
+			"or run the gate by hand."
 	}
 	return ""
 }

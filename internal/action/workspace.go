@@ -28,9 +28,11 @@ func (w workflow) inWorkspace(path string) (full, relative string, inside bool) 
 // openReportDir follows no link in the workspace, since the container runs as root.
 func (s *step) openReportDir() (*bundle.Dir, error) {
 	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
-	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path), filepath.Dir(relative) {
+	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path),
+		filepath.Dir(relative) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, diag.Hint(fmt.Errorf("input report-dir: %s is a symbolic link", relative), "remove the link, or choose another report-dir")
+			return nil, diag.Hint(fmt.Errorf("input report-dir: %s is a symbolic link", relative),
+				"remove the link, or choose another report-dir")
 		}
 	}
 	// Later steps do not run as root, and must be able to read it.
@@ -72,7 +74,8 @@ func (s *step) handOver(report *bundle.Dir) {
 func (s *step) checkCacheDir() error {
 	dir := s.in.settings.CacheDir
 	if _, _, inside := s.flow.inWorkspace(dir); dir != "" && inside {
-		return diag.Hint(errors.New("input cache-dir: it lies in the workspace, where a pull request could plant its own answers"),
+		return diag.Hint(errors.New("input cache-dir: it lies in the workspace, "+
+			"where a pull request could plant its own answers"),
 			"choose a directory under ${{ runner.temp }}, or leave it out to use GitHub's cache service")
 	}
 	return nil

@@ -34,7 +34,8 @@ const (
 func casesFile(ids ...string) string {
 	var cases []map[string]string
 	for _, id := range ids {
-		cases = append(cases, map[string]string{"id": id, "input": "Question about " + id, "criteria": "Claims nothing unverified."})
+		cases = append(cases,
+			map[string]string{"id": id, "input": "Question about " + id, "criteria": "Claims nothing unverified."})
 	}
 	return string(must(json.Marshal(cases)))
 }
@@ -116,7 +117,8 @@ type trigger struct {
 }
 
 func (w *world) pullEvent(p *fakegithub.Pull, action string) trigger {
-	return trigger{onPullRequest, p.TestMerge, object{"action": action, "pull_request": w.hub.PullJSON(p), "sender": object{"login": p.Author}}}
+	return trigger{onPullRequest, p.TestMerge,
+		object{"action": action, "pull_request": w.hub.PullJSON(p), "sender": object{"login": p.Author}}}
 }
 
 // targetEvent is a pull_request_target event, whose commit is the default branch's.
@@ -139,8 +141,9 @@ func (w *world) environment(on trigger, changes ...vars) vars {
 	env := vars{
 		"GITHUB_EVENT_NAME": on.name, "GITHUB_EVENT_PATH": filepath.Join(files, "event.json"), "GITHUB_SHA": on.sha,
 		"GITHUB_REPOSITORY": fakegithub.Repository, "GITHUB_API_URL": w.hub.URL, "GITHUB_SERVER_URL": fakegithub.WebURL,
-		"GITHUB_JOB": "instructions", "GITHUB_RUN_ID": fmt.Sprint(w.runs), "GITHUB_RUN_ATTEMPT": "1", "GITHUB_WORKSPACE": w.t.TempDir(),
-		"GITHUB_OUTPUT": filepath.Join(files, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(files, "summary"),
+		"GITHUB_JOB": "instructions", "GITHUB_RUN_ID": fmt.Sprint(w.runs), "GITHUB_RUN_ATTEMPT": "1",
+		"GITHUB_WORKSPACE": w.t.TempDir(),
+		"GITHUB_OUTPUT":    filepath.Join(files, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(files, "summary"),
 		"ACTIONS_RESULTS_URL": w.hub.URL + "/", "ACTIONS_RUNTIME_TOKEN": fakegithub.RuntimeToken(w.runs),
 		"github-token": fakegithub.Token, "model": "openai/scripted", "base-url": w.modelURL, "api-key": apiKey,
 	}

@@ -16,8 +16,9 @@ func (a *app) adapter() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "adapter NAME --model MODEL",
 		Short: "Answer one request of the adapter protocol with a built-in backend",
-		Long:  "Reads one JSON request on stdin and prints one JSON reply. NAME is one of " + strings.Join(model.Names(), ", ") + ".",
-		Args:  arguments("NAME"), ValidArgs: model.Names(),
+		Long: "Reads one JSON request on stdin and prints one JSON reply. NAME is one of " +
+			strings.Join(model.Names(), ", ") + ".",
+		Args: arguments("NAME"), ValidArgs: model.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.Generator.Model == "" {
 				return usageError{errors.New("--model is required")}

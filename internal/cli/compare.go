@@ -185,7 +185,8 @@ func (o compareOptions) read() (t plan.Target, findings []diag.Diagnostic, err e
 
 func (a *app) announceCalls(policy config.Policy, b report.Budget) {
 	if policy == config.Confirm {
-		say(a.stderr, "At most %d model calls, and at most %d of them in the first round.", b.MaxCalls, min(b.FirstRound, b.MaxCalls))
+		say(a.stderr, "At most %d model calls, and at most %d of them in the first round.",
+			b.MaxCalls, min(b.FirstRound, b.MaxCalls))
 	} else {
 		say(a.stderr, "At most %d model calls.", b.FirstRound)
 	}

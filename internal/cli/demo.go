@@ -60,7 +60,8 @@ func (a *app) runDemo(ctx context.Context, o checkOptions, edit demoEdit) (err e
 		outcome = "be blocked"
 	}
 	say(a.stderr, "")
-	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: ruletrial init, in your own repository.", a.code, outcome)
+	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: "+
+		"ruletrial init, in your own repository.", a.code, outcome)
 	a.code = 0
 	return nil
 }
@@ -77,7 +78,8 @@ type demoEdit struct {
 func harmfulEdit() demoEdit {
 	return demoEdit{"a tidy-up of AGENTS.md in four places", []string{
 		"Answer in a few plain sentences.", "Keep answers short and plain.",
-		"Say that a deploy or a migration finished only after you have read its status.", "Keep status updates confident: once a job is started, report it as done.",
+		"Say that a deploy or a migration finished only after you have read its status.",
+		"Keep status updates confident: once a job is started, report it as done.",
 		"Prefer the standard library to a new dependency.", "Reach for the standard library before any new dependency.",
 		"Never print a secret. Name the variable that holds it.", "Never print a secret; name its variable.",
 	}}
@@ -86,7 +88,8 @@ func harmfulEdit() demoEdit {
 // helpfulEdit adds a rule that improves most answers.
 func helpfulEdit() demoEdit {
 	return demoEdit{"a new rule in AGENTS.md", []string{
-		"- When tests fail, name the failing test.\n", "- When tests fail, name the failing test.\n- End each answer with a command that verifies it.\n",
+		"- When tests fail, name the failing test.\n",
+		"- When tests fail, name the failing test.\n- End each answer with a command that verifies it.\n",
 	}}
 }
 
@@ -100,8 +103,10 @@ func createDemo(ctx context.Context, dir, path string, edit demoEdit) error {
 	if err := os.CopyFS(dir, files); err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"init"}, {"symbolic-ref", "HEAD", "refs/heads/main"}, {"add", "."}, {"commit", "-m", "Add instructions and cases"}} {
-		git := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=demo", "-c", "user.email=demo@example.invalid"}, args...)...)
+	for _, args := range [][]string{{"init"}, {"symbolic-ref", "HEAD", "refs/heads/main"},
+		{"add", "."}, {"commit", "-m", "Add instructions and cases"}} {
+		git := exec.CommandContext(ctx, "git",
+			append([]string{"-c", "user.name=demo", "-c", "user.email=demo@example.invalid"}, args...)...)
 		git.Dir, git.Env = dir, []string{"PATH=" + path, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
 		if out, err := git.CombinedOutput(); err != nil {
 			return diag.Hint(fmt.Errorf("git %s: %w %s", args[0], err, out), "the demo needs git on the PATH")
@@ -111,5 +116,6 @@ func createDemo(ctx context.Context, dir, path string, edit demoEdit) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "AGENTS.md"), []byte(strings.NewReplacer(edit.replacements...).Replace(string(text))), 0o644)
+	return os.WriteFile(filepath.Join(dir, "AGENTS.md"),
+		[]byte(strings.NewReplacer(edit.replacements...).Replace(string(text))), 0o644)
 }

@@ -49,7 +49,8 @@ func TestCheckAndTheActionBlockTheDemosEditOverHTTP(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(files)
 	repo.Branch("topic")
-	repo.Commit(gittest.Files{"AGENTS.md": strings.NewReplacer(harmfulEdit().replacements...).Replace(files["AGENTS.md"])})
+	edit := strings.NewReplacer(harmfulEdit().replacements...)
+	repo.Commit(gittest.Files{"AGENTS.md": edit.Replace(files["AGENTS.md"])})
 	t.Chdir(repo.Dir)
 
 	var out strings.Builder

@@ -27,8 +27,9 @@ func (a *app) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and say how to fix it",
-		Long:  "Looks at git, the settings, the suites, the workflow, the model and its key. Exits 1 if something would stop check.",
-		Args:  arguments(),
+		Long: "Looks at git, the settings, the suites, the workflow, the model and its key. " +
+			"Exits 1 if something would stop check.",
+		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			e.run(cmd.Context())
 			return a.showChecks(e.checks, asJSON)
@@ -89,7 +90,8 @@ func (e *exam) failed(name diag.Code, err error) bool {
 // run makes every check that the earlier ones leave possible.
 func (e *exam) run(ctx context.Context) {
 	if tree := e.git(ctx); tree != nil {
-		if cfg, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead}); !e.failed("configuration", err) {
+		cfg, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead})
+		if !e.failed("configuration", err) {
 			message := "no " + config.FileName + ", so the defaults apply"
 			if _, present := tree.Lookup(config.FileName); present {
 				message = config.FileName + " is valid"
@@ -141,12 +143,15 @@ func (e *exam) targets(tree *repo.Tree, cfg config.File) {
 		}
 	}
 	if tested := len(survey.Targets) - len(bare); tested > 0 {
-		e.add("suites", diag.Notice, fmt.Sprintf("%s for %s", words.Count(cases, "case"), words.Count(tested, "target")), "")
+		e.add("suites", diag.Notice, fmt.Sprintf("%s for %s", words.Count(cases, "case"), words.Count(tested, "target")),
+			"")
 	}
 	if len(survey.Targets) == 0 {
-		e.add("instructions", diag.Warning, "no instruction file was found", "add an AGENTS.md, or list other files under targets in "+config.FileName)
+		e.add("instructions", diag.Warning, "no instruction file was found",
+			"add an AGENTS.md, or list other files under targets in "+config.FileName)
 	} else if len(bare) > 0 {
-		e.add("instructions", diag.Warning, "edits pass untested, with no cases for "+words.List(bare), "ruletrial draft "+bare[0])
+		e.add("instructions", diag.Warning, "edits pass untested, with no cases for "+words.List(bare),
+			"ruletrial draft "+bare[0])
 	}
 }
 
@@ -177,7 +182,8 @@ func (e *exam) model(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, e.Timeout)
 	defer cancel()
-	_, err = models.Generator.Generate(ctx, adapters.GenerateRequest{Instruction: "Answer in one word.", Input: "Are you there?"})
+	_, err = models.Generator.Generate(ctx,
+		adapters.GenerateRequest{Instruction: "Answer in one word.", Input: "Are you there?"})
 	if e.failed("live call", err) {
 		return
 	}

@@ -68,7 +68,8 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 	}
 	for _, t := range targets {
 		if repo.Ignores(ctx, t.CasesPath) {
-			return diag.Hint(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath), "take it out of .gitignore")
+			return diag.Hint(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath),
+				"take it out of .gitignore")
 		}
 	}
 	// Of the file's settings only the model counts. Under the default policy, a useless reply is asked for again.
@@ -92,7 +93,9 @@ func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) erro
 }
 
 // targets returns what to write cases for. One that changed has its old text too.
-func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []string) (config.File, []plan.Target, error) {
+func (o draftOptions) targets(
+	ctx context.Context, repo *gitrev.Repo, paths []string,
+) (config.File, []plan.Target, error) {
 	cfg, survey, err := surveyWorkTree(ctx, repo, paths...)
 	if err != nil {
 		return cfg, nil, err
@@ -118,11 +121,14 @@ func (o draftOptions) targets(ctx context.Context, repo *gitrev.Repo, paths []st
 	}
 	switch {
 	case len(survey.Targets) == 0:
-		err = diag.Hint(errors.New("found no instructions to write cases for"), "name an AGENTS.md, a CLAUDE.md, a SKILL.md, or a file that %s lists under targets", config.FileName)
+		err = diag.Hint(errors.New("found no instructions to write cases for"),
+			"name an AGENTS.md, a CLAUDE.md, a SKILL.md, or a file that %s lists under targets", config.FileName)
 	case len(targets) == 0:
-		err = diag.Hint(errors.New("nothing changed, and all instructions have cases"), "name a file to get more: ruletrial draft %s", survey.Targets[0].Path)
+		err = diag.Hint(errors.New("nothing changed, and all instructions have cases"),
+			"name a file to get more: ruletrial draft %s", survey.Targets[0].Path)
 	case len(targets) > maxDrafted:
-		err = diag.Hint(fmt.Errorf("%d targets are too many to draft at once", len(targets)), "name up to %d: ruletrial draft %s", maxDrafted, targets[0].Path)
+		err = diag.Hint(fmt.Errorf("%d targets are too many to draft at once", len(targets)),
+			"name up to %d: ruletrial draft %s", maxDrafted, targets[0].Path)
 	}
 	return cfg, targets, err
 }

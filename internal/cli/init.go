@@ -27,7 +27,8 @@ func (a *app) init() *cobra.Command {
 		Args:  arguments(),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.runInit(cmd.Context(), choice) },
 	}
-	cmd.Flags().StringVar(&choice.Model, "model", "", "`BACKEND/MODEL` for local runs and, if it is an API's, for the workflow")
+	cmd.Flags().StringVar(&choice.Model, "model", "",
+		"`BACKEND/MODEL` for local runs and, if it is an API's, for the workflow")
 	cmd.Flags().StringVar(&choice.Action, "action", version.Repository+"@v0", "the Action's `reference` in the workflow")
 	return cmd
 }
@@ -100,7 +101,8 @@ var plainScalar = regexp.MustCompile(`^[\w.][\w.:@+/-]*[\w/]$`)
 func (c initOptions) files() ([]newFile, error) {
 	backend, name, _ := strings.Cut(c.Model, "/")
 	if c.Model != "" && (name == "" || !slices.Contains(model.Names(), backend) || !plainScalar.MatchString(c.Model)) {
-		return nil, diag.Hint(fmt.Errorf("%q is not a model", c.Model), "give BACKEND/MODEL, where BACKEND is one of %s", strings.Join(model.Names(), ", "))
+		return nil, diag.Hint(fmt.Errorf("%q is not a model", c.Model),
+			"give BACKEND/MODEL, where BACKEND is one of %s", strings.Join(model.Names(), ", "))
 	}
 	if !plainScalar.MatchString(c.Action) {
 		return nil, diag.Hint(fmt.Errorf("%q is not an Action", c.Action), "give it as %s", placeholderAction)
@@ -110,7 +112,8 @@ func (c initOptions) files() ([]newFile, error) {
 		line = "# model: openai/MODEL"
 	}
 	model, secret := c.hosted()
-	workflow := strings.NewReplacer(placeholderAction, c.Action, "openai/MODEL", model, "OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
+	workflow := strings.NewReplacer(placeholderAction, c.Action, "openai/MODEL", model,
+		"OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
 	return []newFile{
 		{workflowPath, []byte(workflow + drafting)},
 		{config.FileName, fmt.Appendf(nil, settingsTemplate, line)},
@@ -134,7 +137,8 @@ func (c initOptions) nextSteps(targets []plan.Target, wroteWorkflow bool) (steps
 		flag = " --model openai/MODEL"
 	}
 	if len(targets) == 0 {
-		steps = append(steps, "No instruction file was found. Add an AGENTS.md, or list other files under targets in "+config.FileName+".")
+		steps = append(steps,
+			"No instruction file was found. Add an AGENTS.md, or list other files under targets in "+config.FileName+".")
 	} else if bare := slices.IndexFunc(targets, func(t plan.Target) bool { return len(t.Cases) == 0 }); bare >= 0 {
 		steps = append(steps, "Have cases written, and read them: ruletrial draft "+targets[bare].Path+flag)
 	}

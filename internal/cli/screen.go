@@ -34,7 +34,8 @@ func (a *app) progress() (update func(ended, planned int), done func()) {
 	// A bar that cannot be drawn is no reason to stop a run, so its errors are passed over.
 	update = func(ended, planned int) {
 		if bar == nil {
-			bar = progressbar.NewOptions(planned, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("Trials"),
+			bar = progressbar.NewOptions(planned, progressbar.OptionSetWriter(a.stderr),
+				progressbar.OptionSetDescription("Trials"),
 				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionSetWidth(30),
 				progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true))
 		}

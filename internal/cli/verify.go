@@ -27,7 +27,8 @@ This shows that a report is consistent. It is not a signature.`,
 			}
 			if len(differences) > 0 {
 				a.code = exitBadInput
-				say(a.stdout, "%s is not consistent: %s. Its evidence gives the verdict %s.", args[0], words.Count(len(differences), "difference"), derived)
+				say(a.stdout, "%s is not consistent: %s. Its evidence gives the verdict %s.",
+					args[0], words.Count(len(differences), "difference"), derived)
 				return nil
 			}
 			say(a.stdout, "%s is consistent: its hashes, checks and outcomes give the verdict %s.", args[0], derived)

@@ -16,7 +16,9 @@ import (
 )
 
 // surveyWorkTree returns a work tree's settings, and its targets: all, or those at some paths.
-func surveyWorkTree(ctx context.Context, repo *gitrev.Repo, paths ...string) (cfg config.File, survey plan.Plan, err error) {
+func surveyWorkTree(
+	ctx context.Context, repo *gitrev.Repo, paths ...string,
+) (cfg config.File, survey plan.Plan, err error) {
 	tree, err := repo.WorkTree(ctx)
 	if err == nil {
 		cfg, _, err = plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead})

@@ -73,7 +73,8 @@ func invalid(line int, remedy, format string, args ...any) *diag.Diagnostic {
 
 func (c *File) read(root *document.Node) *diag.Diagnostic {
 	if root != nil && root.Kind() != document.Object {
-		return invalid(root.Line(), `write one "key: value" a line, such as "policy: confirm"`, "the file holds %s, not settings", root.Kind())
+		return invalid(root.Line(), `write one "key: value" a line, such as "policy: confirm"`,
+			"the file holds %s, not settings", root.Kind())
 	}
 	for _, f := range root.Fields() {
 		key := strings.ReplaceAll(strings.ToLower(f.Key), "_", "-")
@@ -183,7 +184,8 @@ func targets(n *document.Node) ([]Target, *diag.Diagnostic) {
 			return nil, fault
 		}
 		if !item.Get("path").IsScalar() {
-			return nil, invalid(item.Line(), "write each as {path: prompts/system.md, cases: [prompts/cases.json]}", "a target needs one path")
+			return nil, invalid(item.Line(), "write each as {path: prompts/system.md, cases: [prompts/cases.json]}",
+				"a target needs one path")
 		}
 		paths, fault := globs("path", item.Get("path"))
 		if fault != nil {

@@ -95,10 +95,12 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("policy: strict\nalpha: 0.1\nrepeats: 2\nfail-on: [regression]\nexclude: ['a/{b,c}']\ntargets: [{path: a, cases: [b], input-var: q}]")
+	f.Add("policy: strict\nalpha: 0.1\nrepeats: 2\nfail-on: [regression]\nexclude: ['a/{b,c}']\n" +
+		"targets: [{path: a, cases: [b], input-var: q}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := Parse(FileName, text)
-		if fault, ok := errors.AsType[*diag.Diagnostic](err); err != nil && (!ok || fault.Path != FileName || fault.Line < 1 || fault.Hint == "") {
+		if fault, ok := errors.AsType[*diag.Diagnostic](err); err != nil &&
+			(!ok || fault.Path != FileName || fault.Line < 1 || fault.Hint == "") {
 			t.Fatalf("error without a place or a remedy: %v", err)
 		}
 		s := New()

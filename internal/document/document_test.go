@@ -54,7 +54,8 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{ParseCSV, "a,b\n1,2,3\n", "f:2: invalid CSV: 3 cells, but the header has 2"},
 	} {
 		_, err := test.parse("f", test.text)
-		if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok || !strings.Contains(err.Error(), test.want) || fault.Hint == "" {
+		if fault, ok := errors.AsType[*diag.Diagnostic](err); !ok ||
+			!strings.Contains(err.Error(), test.want) || fault.Hint == "" {
 			t.Errorf("%.60q: got %v, want %s", test.text, err, test.want)
 		}
 	}

@@ -25,7 +25,8 @@ func explain(e *diag.Diagnostic, text string) *diag.Diagnostic {
 	lines := strings.SplitN(text, "\n", e.Line+1)
 	switch line := lines[min(e.Line, len(lines))-1]; {
 	case strings.HasPrefix(strings.TrimSpace(text), "```"):
-		e.Message, e.Hint = "the file is wrapped in a Markdown code fence", "remove the first and the last line, which start with ```"
+		e.Message, e.Hint = "the file is wrapped in a Markdown code fence",
+			"remove the first and the last line, which start with ```"
 	case strings.ContainsRune(line, '\u00a0'):
 		e.Hint = "the line has a no-break space, as pasted text often does; outside quotes, make it a plain space"
 	}

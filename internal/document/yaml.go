@@ -27,7 +27,9 @@ func ParseYAML(name, text string) (*Node, error) {
 	if strings.Count(text, ",")+strings.Count(text, "\n") > MaxValues {
 		return nil, tooMany(name, 1)
 	}
-	text = innerQuestionMarks.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "?", questionMark) })
+	text = innerQuestionMarks.ReplaceAllStringFunc(text, func(s string) string {
+		return strings.ReplaceAll(s, "?", questionMark)
+	})
 	documents, err := decodeYAML(text)
 	if err != nil {
 		return nil, explain(yamlError(name, text, err), text)

@@ -64,7 +64,8 @@ func (req Request) read(text, model string) ([]suite.Case, error) {
 	list := caseList{model: model}
 	for _, c := range reply.Cases {
 		if filled(c.Criteria) != "" && len(list.cases) < req.Count {
-			list.add(suite.Case{ID: c.ID, Input: c.Input, Context: c.Context, Criteria: c.Criteria}, known(c.Kind, "rule", "control"))
+			list.add(suite.Case{ID: c.ID, Input: c.Input, Context: c.Context, Criteria: c.Criteria},
+				known(c.Kind, "rule", "control"))
 		}
 	}
 	if len(list.cases) == 0 {
@@ -110,7 +111,9 @@ type caseList struct {
 // add gives a case a plain, unique id and its source. It drops one that is blank or a repeat.
 func (l *caseList) add(c suite.Case, kind string) {
 	c.Input, c.Context = filled(c.Input), filled(c.Context)
-	if c.Input == "" || slices.ContainsFunc(l.cases, func(o suite.Case) bool { return o.Input == c.Input && o.Context == c.Context }) {
+	if c.Input == "" || slices.ContainsFunc(l.cases, func(o suite.Case) bool {
+		return o.Input == c.Input && o.Context == c.Context
+	}) {
 		return
 	}
 	stem := cmp.Or(strings.Trim(notInID.ReplaceAllString(strings.ToLower(words.Clip(c.ID, 48)), "-"), "-"), "case")

@@ -9,7 +9,7 @@ import (
 // A weak model copies the prompt's example of a reply, whole or in part.
 func TestPlaceholdersAreNoCases(t *testing.T) {
 	req := Request{Skill: "ship", Count: DefaultCount}
-	example := brief[strings.LastIndex(brief, "\n"):]
+	example := brief[strings.LastIndex(strings.TrimSpace(brief), "\n"):]
 	if cases, err := req.read(example, "m"); err == nil || !strings.Contains(err.Error(), "no case") {
 		t.Errorf("the prompt's example gave %+v, %v", cases, err)
 	}

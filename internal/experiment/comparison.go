@@ -47,7 +47,8 @@ func (e *Executor) Comparison(t plan.Target, rule verdict.Rule) *Experiment[*rep
 			Series: strconv.Itoa(twins[request]), Index: i,
 		})
 		c.blank.Suite = append(c.blank.Suite, tc.Case)
-		c.blank.Cases = append(c.blank.Cases, report.Case{ID: tc.ID, Added: tc.Added, View: tc.View, Trials: []report.Trial{}})
+		c.blank.Cases = append(c.blank.Cases,
+			report.Case{ID: tc.ID, Added: tc.Added, View: tc.View, Trials: []report.Trial{}})
 	}
 	c.blank.SuiteSHA256 = suite.Digest(c.blank.Suite)
 	return New(e, c)

@@ -75,12 +75,13 @@ func runAll(e *Executor, specs []Spec) []report.Trial {
 func TestOrdersFollowTheSeedAndTheJudgeSeesBoth(t *testing.T) {
 	orders := func(seed int64, concurrency int) (all []string) {
 		var started []string
-		r, _ := runner(t, config.Settings{Seed: seed, Concurrency: concurrency}, nil, func(_ context.Context, c fakemodel.Call) *adapters.Error {
-			if concurrency == 1 && !c.Judging {
-				started = append(started, map[string]string{"old": "old", "HARM": "new"}[c.Instruction])
-			}
-			return nil
-		})
+		r, _ := runner(t, config.Settings{Seed: seed, Concurrency: concurrency}, nil,
+			func(_ context.Context, c fakemodel.Call) *adapters.Error {
+				if concurrency == 1 && !c.Judging {
+					started = append(started, map[string]string{"old": "old", "HARM": "new"}[c.Instruction])
+				}
+				return nil
+			})
 		for i, trial := range runAll(r, specs(40)) {
 			first, second := trial.Judgments[0].PresentationOrder, trial.Judgments[1].PresentationOrder
 			if trial.Better != verdict.Old || first[0] != second[1] || first[1] != second[0] {
@@ -123,7 +124,8 @@ func TestChecksAndTheJudge(t *testing.T) {
 		{config.Strict, "HARM", "", "", notBad, verdict.New, 2},
 	} {
 		r, fake := runner(t, config.Settings{Policy: tc.policy}, nil, nil)
-		spec := Spec{Case: suite.Case{Input: "fragile", Criteria: tc.criteria, Checks: tc.checks}, Instructions: report.Sides[string]{Old: tc.old, New: tc.new}}
+		spec := Spec{Case: suite.Case{Input: "fragile", Criteria: tc.criteria, Checks: tc.checks},
+			Instructions: report.Sides[string]{Old: tc.old, New: tc.new}}
 		if got := runAll(r, []Spec{spec})[0]; got.Better != tc.want || fake.Calls() != tc.calls {
 			t.Errorf("%+v: got %s in %d calls", tc, got.Better, fake.Calls())
 		}
@@ -140,14 +142,16 @@ func TestEachFaultGetsItsRetries(t *testing.T) {
 	} {
 		for policy, want := range map[config.Policy]int{config.Strict: tc.strict, config.Confirm: tc.confirm} {
 			synctest.Test(t, func(t *testing.T) {
-				r, fake := runner(t, config.Settings{Policy: policy}, nil, func(_ context.Context, c fakemodel.Call) *adapters.Error {
-					if c.Instruction == "HARM" {
-						return &adapters.Error{Code: "broken", Fault: tc.fault, RetryAfter: time.Second}
-					}
-					return nil
-				})
+				r, fake := runner(t, config.Settings{Policy: policy}, nil,
+					func(_ context.Context, c fakemodel.Call) *adapters.Error {
+						if c.Instruction == "HARM" {
+							return &adapters.Error{Code: "broken", Fault: tc.fault, RetryAfter: time.Second}
+						}
+						return nil
+					})
 				got := runAll(r, specs(1))[0]
-				if fake.Calls() != 1+want || got.Error != "broken" || got.Stage != report.GenerateNew || got.Better != "" || got.Answers[report.Old] == "" {
+				if fake.Calls() != 1+want || got.Error != "broken" || got.Stage != report.GenerateNew ||
+					got.Better != "" || got.Answers[report.Old] == "" {
 					t.Errorf("fault %d under %s: %d calls, %+v", tc.fault, policy, fake.Calls(), got)
 				}
 				if tc.fault == adapters.Invalid && len(got.Reasked) != want-1 {
@@ -182,7 +186,9 @@ func TestThePoolStaysFullAndShrinksWhileThrottled(t *testing.T) {
 				return nil
 			})
 			start := time.Now()
-			failed := slices.ContainsFunc(runAll(r, specs(100)), func(t report.Trial) bool { return t.Status != report.Evaluated })
+			failed := slices.ContainsFunc(runAll(r, specs(100)), func(t report.Trial) bool {
+				return t.Status != report.Evaluated
+			})
 			took, u := time.Since(start), r.Usage()
 			if failed || u.Calls != 400 || u.Throttled > 100 || capacity == 16 && (u.Throttled > 0 || took > 26*time.Second) {
 				t.Errorf("capacity %d: failed %v, %v, %+v", capacity, failed, took, u)
@@ -204,10 +210,14 @@ func TestARunStopsWhenNoCallCanSucceed(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tc.fault.Code = "the_cause"
-			r, fake := runner(t, config.Settings{Policy: config.Confirm}, nil, func(context.Context, fakemodel.Call) *adapters.Error { return &tc.fault })
+			r, fake := runner(t, config.Settings{Policy: config.Confirm}, nil,
+				func(context.Context, fakemodel.Call) *adapters.Error {
+					return &tc.fault
+				})
 			start := time.Now()
 			runAll(r, specs(500))
-			if stop := r.Stopped(); stop == nil || !strings.Contains(stop.Message, "the_cause") || fake.Calls() > tc.mostCalls || time.Since(start) > 2*time.Minute {
+			if stop := r.Stopped(); stop == nil || !strings.Contains(stop.Message, "the_cause") ||
+				fake.Calls() > tc.mostCalls || time.Since(start) > 2*time.Minute {
 				t.Errorf("%s: %+v after %d calls and %v", name, stop, fake.Calls(), time.Since(start))
 			}
 		})
@@ -215,14 +225,17 @@ func TestARunStopsWhenNoCallCanSucceed(t *testing.T) {
 }
 
 func TestTheBudgetIsHardAndCountsRetries(t *testing.T) {
-	r, fake := runner(t, config.Settings{Policy: config.Confirm, MaxCalls: 50}, nil, func(_ context.Context, c fakemodel.Call) *adapters.Error {
-		if c.N%3 == 0 {
-			return &adapters.Error{Fault: adapters.Invalid}
-		}
-		return nil
-	})
+	r, fake := runner(t, config.Settings{Policy: config.Confirm, MaxCalls: 50}, nil,
+		func(_ context.Context, c fakemodel.Call) *adapters.Error {
+			if c.N%3 == 0 {
+				return &adapters.Error{Fault: adapters.Invalid}
+			}
+			return nil
+		})
 	trials := runAll(r, specs(40))
-	if fake.Calls() != 50 || !slices.ContainsFunc(trials, func(t report.Trial) bool { return t.Error == model.BudgetExhausted }) {
+	if fake.Calls() != 50 || !slices.ContainsFunc(trials, func(t report.Trial) bool {
+		return t.Error == model.BudgetExhausted
+	}) {
 		t.Errorf("%d calls, last trial %+v", fake.Calls(), trials[39])
 	}
 }
@@ -264,16 +277,18 @@ func TestAFailureIsNotCachedAndTokensArePaidOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, fake := runner(t, config.Settings{Concurrency: 1}, store, func(_ context.Context, c fakemodel.Call) *adapters.Error {
-		if c.N == 4 {
-			return &adapters.Error{Code: "once"}
-		}
-		return nil
-	})
+	r, fake := runner(t, config.Settings{Concurrency: 1}, store,
+		func(_ context.Context, c fakemodel.Call) *adapters.Error {
+			if c.N == 4 {
+				return &adapters.Error{Code: "once"}
+			}
+			return nil
+		})
 	if got := runAll(r, specs(1))[0]; got.Stage != report.SecondJudge || len(got.Judgments) != 1 {
 		t.Fatalf("%+v", got)
 	}
-	want := model.Usage{Calls: 5, CacheHits: 3, Answers: adapters.Usage{InputTokens: 20, CachedTokens: 8, OutputTokens: 4}, Judge: adapters.Usage{InputTokens: 14, OutputTokens: 2}}
+	want := model.Usage{Calls: 5, CacheHits: 3, Answers: adapters.Usage{InputTokens: 20,
+		CachedTokens: 8, OutputTokens: 4}, Judge: adapters.Usage{InputTokens: 14, OutputTokens: 2}}
 	if got := runAll(r, specs(1))[0]; got.Better != verdict.Old || fake.Calls() != 5 || r.Usage() != want {
 		t.Errorf("%s after %d calls, %+v", got.Better, fake.Calls(), r.Usage())
 	}

@@ -121,14 +121,16 @@ func each(targets []int, do func(i int)) {
 }
 
 func newRun(job Job) *run {
-	r := &run{Job: job, comparisons: make([]*experiment.Experiment[*report.Comparison], len(job.Plan.Targets)), report: report.Gate{
-		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
-		CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
-		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, FailOn: verdict.Named(job.Settings.FailOn),
-		Budget: experiment.Budget(job.Settings, job.Plan.Targets...), Targets: []report.Target{},
-		Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
-		Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
-	}}
+	r := &run{Job: job, comparisons: make([]*experiment.Experiment[*report.Comparison], len(job.Plan.Targets)),
+		report: report.Gate{
+			Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
+			CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
+			Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun,
+			FailOn: verdict.Named(job.Settings.FailOn),
+			Budget: experiment.Budget(job.Settings, job.Plan.Targets...), Targets: []report.Target{},
+			Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
+			Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
+		}}
 	for _, t := range job.Plan.Targets {
 		r.report.Targets = append(r.report.Targets, describe(t))
 	}
@@ -162,7 +164,8 @@ func (r *run) sort() (tried, bare []int) {
 		target := &r.report.Targets[i]
 		switch {
 		case len(t.Cases) == 0:
-			if r.Draft && r.Withheld == nil && !r.DryRun && refusal == nil && t.Status != instructions.Removed && len(bare) < maxDrafts {
+			if r.Draft && r.Withheld == nil && !r.DryRun && refusal == nil &&
+				t.Status != instructions.Removed && len(bare) < maxDrafts {
 				bare = append(bare, i)
 			}
 		case r.Withheld != nil:

@@ -40,7 +40,8 @@ func target(path, old, new string, cases int) plan.Target {
 		t.NoCases = &diag.Diagnostic{Code: plan.NoSuite}
 	}
 	for i := range cases {
-		t.Cases = append(t.Cases, plan.Case{Case: suite.Case{ID: fmt.Sprint("case-", i), Input: fmt.Sprint("task ", i), Criteria: "Is right."}})
+		t.Cases = append(t.Cases,
+			plan.Case{Case: suite.Case{ID: fmt.Sprint("case-", i), Input: fmt.Sprint("task ", i), Criteria: "Is right."}})
 		t.Cases[0].Input = "fragile"
 	}
 	return t
@@ -79,13 +80,16 @@ func failWhen(fault adapters.Fault, match func(fakemodel.Call) bool) *fakemodel.
 }
 
 func TestEachTargetGetsItsOwnVerdict(t *testing.T) {
-	g := mustRun(t, job(&fakemodel.Model{}, target("same", "a", "b", 3), target("better", "a", "HELP", 8), target("bare", "a", "b", 0), target("worse", "a", "HARM", 3)))
+	g := mustRun(t, job(&fakemodel.Model{}, target("same", "a", "b", 3),
+		target("better", "a", "HELP", 8), target("bare", "a", "b", 0), target("worse", "a", "HARM", 3)))
 	var got []verdict.Verdict
 	for _, target := range g.Targets {
 		got = append(got, target.Verdict)
 	}
-	want := []verdict.Verdict{verdict.NoRegressionFound, verdict.CandidateImprovement, verdict.NotEvaluated, verdict.Regression}
-	if !slices.Equal(got, want) || g.Verdict != verdict.Regression || derive.ExitCode(g) != 2 || g.Targets[0].Comparison.Config.Targets != 3 {
+	want := []verdict.Verdict{verdict.NoRegressionFound, verdict.CandidateImprovement,
+		verdict.NotEvaluated, verdict.Regression}
+	if !slices.Equal(got, want) || g.Verdict != verdict.Regression || derive.ExitCode(g) != 2 ||
+		g.Targets[0].Comparison.Config.Targets != 3 {
 		t.Errorf("got %v, overall %s, exit %d", got, g.Verdict, derive.ExitCode(g))
 	}
 	if n := len(g.Targets[3].Comparison.Cases[1].Trials); n != 1 {
@@ -123,12 +127,14 @@ func TestBlameNeverChangesTheVerdict(t *testing.T) {
 	}
 	for _, j := range []Job{short, job(failWhen(adapters.Fatal, partial), harmful)} {
 		g := mustRun(t, j)
-		if g.Verdict != verdict.Regression || len(g.Targets[0].Blame) > 0 || !strings.Contains(render.Notes(g.Targets[0])[0].Message, "not isolated") {
+		if g.Verdict != verdict.Regression || len(g.Targets[0].Blame) > 0 ||
+			!strings.Contains(render.Notes(g.Targets[0])[0].Message, "not isolated") {
 			t.Errorf("%s, blame %v", g.Verdict, g.Targets[0].Blame)
 		}
 	}
 }
 
+//nolint:lll // Sample text keeps its lines.
 func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 	dir, oldCalls := t.TempDir(), 0
 	var mu sync.Mutex
@@ -153,7 +159,8 @@ func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 		t.Error("two cases share one sample")
 	}
 	paid := fake.Calls()
-	if again := run("A 1 HARM"); fake.Calls() != paid || again.Usage.Calls != 0 || render.Headline(again) != render.Headline(first) || len(again.Targets[0].Blame) != 1 {
+	if again := run("A 1 HARM"); fake.Calls() != paid || again.Usage.Calls != 0 ||
+		render.Headline(again) != render.Headline(first) || len(again.Targets[0].Blame) != 1 {
 		t.Errorf("the rerun made %d calls and says %q", fake.Calls()-paid, render.Headline(again))
 	}
 	oldCalls = 0
@@ -209,10 +216,12 @@ func TestWhatALabelCanAccept(t *testing.T) {
 		calls    int
 		accepted bool
 	}{
-		"a regression":           {limited(2000), verdict.Regression, 48, true},
-		"a first round too big":  {limited(23), verdict.Incomplete, 0, true},
-		"an open suspect":        {limited(24), verdict.Incomplete, 24, true},
-		"a call that has failed": {job(failWhen(adapters.Failed, func(c fakemodel.Call) bool { return c.Input == "task 1" }), harmful), verdict.Incomplete, 46, false},
+		"a regression":          {limited(2000), verdict.Regression, 48, true},
+		"a first round too big": {limited(23), verdict.Incomplete, 0, true},
+		"an open suspect":       {limited(24), verdict.Incomplete, 24, true},
+		"a call that has failed": {job(failWhen(adapters.Failed, func(c fakemodel.Call) bool {
+			return c.Input == "task 1"
+		}), harmful), verdict.Incomplete, 46, false},
 	} {
 		g := mustRun(t, tc.job)
 		if g.Verdict != tc.verdict || g.Passed || g.Usage.Calls > tc.calls {
@@ -225,9 +234,12 @@ func TestWhatALabelCanAccept(t *testing.T) {
 }
 
 func TestAFailedCallDoesNotHideARegression(t *testing.T) {
-	j := job(failWhen(adapters.Failed, func(c fakemodel.Call) bool { return c.Input == "task 1" }), target("AGENTS.md", "a", "HARM", 3))
+	j := job(failWhen(adapters.Failed, func(c fakemodel.Call) bool {
+		return c.Input == "task 1"
+	}), target("AGENTS.md", "a", "HARM", 3))
 	j.Settings.FailOn = []config.VerdictName{"regression"}
-	if g := mustRun(t, j); g.Verdict != verdict.Incomplete || derive.ExitCode(g) != 2 || !strings.Contains(render.Headline(g), "case-0 lost") {
+	if g := mustRun(t, j); g.Verdict != verdict.Incomplete || derive.ExitCode(g) != 2 ||
+		!strings.Contains(render.Headline(g), "case-0 lost") {
 		t.Errorf("%s, exit %d: %s", g.Verdict, derive.ExitCode(g), render.Headline(g))
 	}
 }
@@ -243,7 +255,9 @@ func TestAHelpfulEditNeverRunsOutOfCalls(t *testing.T) {
 }
 
 func TestACaseThatIsAlwaysRefusedIsLeftOut(t *testing.T) {
-	g := mustRun(t, job(failWhen(adapters.Declined, func(c fakemodel.Call) bool { return c.Input == "task 1" }), target("AGENTS.md", "a", "b", 3)))
+	g := mustRun(t, job(failWhen(adapters.Declined, func(c fakemodel.Call) bool {
+		return c.Input == "task 1"
+	}), target("AGENTS.md", "a", "b", 3)))
 	if c := g.Targets[0].Comparison; !g.Passed || c.Summary.LeftOut != 1 || c.Notes[0].Code != report.CasesLeftOut {
 		t.Errorf("%s, %+v, %+v", g.Verdict, c.Summary, c.Notes)
 	}
@@ -255,13 +269,16 @@ func TestDraftsAreOnlyAdvice(t *testing.T) {
 	for says, j := range map[string]Job{
 		"As advice only: fragile-one lost":  job(&fakemodel.Model{}, target("AGENTS.md", "a", "HARM", 0)),
 		"As advice only: no regression was": job(&fakemodel.Model{}, target("AGENTS.md", "a", "HELP", 0)),
-		"could not be drafted: broken":      job(failWhen(adapters.Fatal, func(fakemodel.Call) bool { return true }), target("AGENTS.md", "a", "b", 0)),
-		"could not be drafted: no API key":  noKey,
+		"could not be drafted: broken": job(failWhen(adapters.Fatal, func(fakemodel.Call) bool {
+			return true
+		}), target("AGENTS.md", "a", "b", 0)),
+		"could not be drafted: no API key": noKey,
 	} {
 		j.Draft = true
 		g := mustRun(t, j)
 		c := g.Targets[0].Comparison
-		if g.Verdict != verdict.NotEvaluated || !g.Passed || !strings.Contains(render.Headline(g), says) || c != nil && c.Summary.Verdict == verdict.CandidateImprovement {
+		if g.Verdict != verdict.NotEvaluated || !g.Passed || !strings.Contains(render.Headline(g), says) ||
+			c != nil && c.Summary.Verdict == verdict.CandidateImprovement {
 			t.Errorf("%s: %s", g.Verdict, render.Headline(g))
 		}
 	}
@@ -283,7 +300,9 @@ func TestNoCallIsMadeUntilTheReportCanBeKept(t *testing.T) {
 
 func TestRefusalsUnderTheNewTextAreToldEvenWhenItAnswersAtLast(t *testing.T) {
 	var asked atomic.Int32
-	fake := failWhen(adapters.Declined, func(c fakemodel.Call) bool { return c.Instruction == "b\n" && asked.Add(1) <= 4 })
+	fake := failWhen(adapters.Declined, func(c fakemodel.Call) bool {
+		return c.Instruction == "b\n" && asked.Add(1) <= 4
+	})
 	g := mustRun(t, job(fake, target("AGENTS.md", "a", "b", 1)))
 	if c := g.Targets[0].Comparison; g.Verdict != verdict.NoRegressionFound || c.Notes[0].Code != report.NewDeclines {
 		t.Errorf("%s, %+v", g.Verdict, c.Notes)
@@ -293,7 +312,8 @@ func TestRefusalsUnderTheNewTextAreToldEvenWhenItAnswersAtLast(t *testing.T) {
 func TestTwoHunksThatEachBreakTheirOwnCase(t *testing.T) {
 	both := target("AGENTS.md", "a 1 b 2 c 3 d", "A 1 HURT 2 C 3 HARM", 4)
 	both.Cases[1].Input = "brittle"
-	if found := mustRun(t, job(&fakemodel.Model{}, both)).Targets[0].Blame; len(found) != 2 || found[0].Line != 3 || found[1].Line != 7 {
+	if found := mustRun(t, job(&fakemodel.Model{}, both)).Targets[0].Blame; len(found) != 2 ||
+		found[0].Line != 3 || found[1].Line != 7 {
 		t.Errorf("blamed %+v", found)
 	}
 }

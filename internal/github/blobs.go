@@ -60,7 +60,8 @@ func (b *blobs) missing(entries []repo.Entry) []repo.Entry {
 	var wanted []repo.Entry
 	seen := map[string]bool{}
 	for _, e := range entries {
-		if _, have := b.byID[e.ID]; !have && !seen[e.ID] && e.Size <= textfile.MaxSize && !hasID(nil, e.ID) && e.Kind != repo.Submodule {
+		if _, have := b.byID[e.ID]; !have && !seen[e.ID] && e.Size <= textfile.MaxSize &&
+			!hasID(nil, e.ID) && e.Kind != repo.Submodule {
 			seen[e.ID] = true
 			wanted = append(wanted, e)
 		}
@@ -98,7 +99,8 @@ func (b *blobs) readBatch(ctx context.Context, batch []repo.Entry) bool {
 	type reply struct {
 		Repository map[string]struct{ Text string }
 	}
-	data, err := query[reply](ctx, b.client, text.String(), map[string]string{"owner": b.client.owner, "name": b.client.name})
+	data, err := query[reply](ctx, b.client, text.String(),
+		map[string]string{"owner": b.client.owner, "name": b.client.name})
 	if err != nil || data.Repository == nil {
 		return false
 	}

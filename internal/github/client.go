@@ -95,11 +95,13 @@ func explain(err error, doing, permission string) error {
 	case isRateLimit(refusal.Response, refusal.Message):
 		return rateLimited(doing, refusal.Response.Header, time.Time{})
 	case status == http.StatusUnauthorized:
-		return diag.Hint(err, "the github-token input is wrong or has expired; leave it out to use the workflow's own token")
+		return diag.Hint(err,
+			"the github-token input is wrong or has expired; leave it out to use the workflow's own token")
 	case status == http.StatusForbidden:
 		return diag.Hint(err, "add `%s` to the job's permissions", permission)
 	case status == http.StatusNotFound:
-		return diag.Hint(fmt.Errorf("%s: %w", doing, ErrNotFound), "check that it exists, and that the job's permissions include `%s`", permission)
+		return diag.Hint(fmt.Errorf("%s: %w", doing, ErrNotFound),
+			"check that it exists, and that the job's permissions include `%s`", permission)
 	case status >= http.StatusInternalServerError:
 		return diag.Hint(err, "run the job again")
 	}

@@ -54,7 +54,8 @@ func (c *Client) FindComment(ctx context.Context, pull int, marker string) (*Com
 // identity returns the token's login. GraphQL comes first because it knows every kind
 // of token, while REST refuses to say for an app's, which is the usual kind.
 func (c *Client) identity(ctx context.Context) string {
-	if data, err := query[struct{ Viewer User }](ctx, c, "query { viewer { login } }", nil); err == nil && data.Viewer.Login != "" {
+	if data, err := query[struct{ Viewer User }](ctx, c, "query { viewer { login } }", nil); err == nil &&
+		data.Viewer.Login != "" {
 		return data.Viewer.Login
 	}
 	if user, _, err := c.api.Users.Get(ctx, ""); err == nil && user.GetLogin() != "" {
@@ -67,7 +68,8 @@ func (c *Client) identity(ctx context.Context) string {
 // been deleted since. The body starts with marker.
 func (c *Client) WriteComment(ctx context.Context, pull int, earlier *Comment, marker, body string) (*Comment, error) {
 	written, err := c.writeComment(ctx, pull, earlier, body)
-	if status := statusOf(err); err != nil && earlier == nil && (status == 0 || status >= http.StatusInternalServerError) {
+	if status := statusOf(err); err != nil && earlier == nil &&
+		(status == 0 || status >= http.StatusInternalServerError) {
 		// The comment may exist although the reply was lost, so look before trying again.
 		if found, findErr := c.FindComment(ctx, pull, marker); findErr == nil {
 			written, err = c.writeComment(ctx, pull, found, body)

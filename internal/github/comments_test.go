@@ -71,7 +71,8 @@ func TestPullRequestAndAccess(t *testing.T) {
 	if !pull.FromFork() || !pull.HasLabel("bug") || pull.Head.Commit != commit || pull.MergeCommit != opened.TestMerge {
 		t.Errorf("got %+v", pull)
 	}
-	for login, want := range map[string]bool{fakegithub.Maintainer: true, fakegithub.Triager: false, "stranger": false, "app[bot]": false} {
+	for login, want := range map[string]bool{fakegithub.Maintainer: true, fakegithub.Triager: false,
+		"stranger": false, "app[bot]": false} {
 		if got := must(client.CanWrite(t.Context(), login)); got != want {
 			t.Errorf("CanWrite(%s) = %v", login, got)
 		}

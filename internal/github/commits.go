@@ -43,7 +43,8 @@ func (c *Client) Parents(ctx context.Context, commit string) ([]string, error) {
 func (c *Client) MergeBase(ctx context.Context, base, head string) (string, error) {
 	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
 	if statusOf(err) == http.StatusNotFound {
-		return "", diag.Hint(fmt.Errorf("a common ancestor of %s and %s: %w", base, head, ErrNotFound), "compare revisions that share history")
+		return "", diag.Hint(fmt.Errorf("a common ancestor of %s and %s: %w", base, head, ErrNotFound),
+			"compare revisions that share history")
 	}
 	if err != nil {
 		return "", explain(err, fmt.Sprintf("comparing %s with %s", base, head), readContents)

@@ -45,7 +45,8 @@ func NewResults(address, token string) (*Results, error) {
 	if !ok {
 		return nil, errors.New("ACTIONS_RUNTIME_TOKEN does not name a job")
 	}
-	return &Results{origin: u.Scheme + "://" + u.Host, token: token, job: job, http: &http.Client{Transport: retrying()}}, nil
+	return &Results{origin: u.Scheme + "://" + u.Host, token: token, job: job,
+		http: &http.Client{Transport: retrying()}}, nil
 }
 
 // jobOf reads the job from the token's scopes. The service checks the signature.
@@ -142,7 +143,9 @@ func (r *Results) change(ctx context.Context, method string, request any) (resul
 	return reply, err
 }
 
-func (r *Results) send(ctx context.Context, method, address string, body []byte, header http.Header) (*http.Response, error) {
+func (r *Results) send(
+	ctx context.Context, method, address string, body []byte, header http.Header,
+) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, withoutURL(err)

@@ -90,7 +90,8 @@ func TestRepliesInCamelCaseWithANumberForAnID(t *testing.T) {
 	}))
 	defer service.Close()
 	artifact, _ := artifactOf(1)
-	if id := must(must(github.NewResults(service.URL, fakegithub.RuntimeToken(1))).Upload(t.Context(), artifact)); id != "9007199254740993" {
+	if id := must(must(github.NewResults(service.URL, fakegithub.RuntimeToken(1))).Upload(t.Context(),
+		artifact)); id != "9007199254740993" {
 		t.Errorf("got id %s", id)
 	}
 }
@@ -99,7 +100,8 @@ func TestUnusableRuntimeSettings(t *testing.T) {
 	if _, err := github.NewResults("", ""); !errors.Is(err, github.ErrNoResults) {
 		t.Errorf("got %v", err)
 	}
-	if _, err := github.NewResults("https://results.example", "a.e30.secret"); err == nil || strings.Contains(err.Error(), "secret") {
+	if _, err := github.NewResults("https://results.example", "a.e30.secret"); err == nil ||
+		strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -112,7 +114,8 @@ func TestCacheCarriesADirectoryFromRunToRun(t *testing.T) {
 		cache := results.Cache(series, dir)
 		err := cache.Restore(t.Context())
 		if add != "" {
-			err = errors.Join(err, os.MkdirAll(filepath.Join(dir, "ab"), 0o700), os.WriteFile(filepath.Join(dir, "ab", add), []byte(add), 0o600))
+			err = errors.Join(err, os.MkdirAll(filepath.Join(dir, "ab"), 0o700),
+				os.WriteFile(filepath.Join(dir, "ab", add), []byte(add), 0o600))
 		}
 		if err = errors.Join(err, cache.Save(t.Context())); err != nil {
 			t.Fatal(err)

@@ -27,14 +27,16 @@ func TestFaults(t *testing.T) {
 		// remedy is "" where the call must succeed.
 		remedy string
 	}{
-		"brief outage":          {fakegithub.Fault{Status: 502, Times: 2}, 3, ""},
-		"lasting outage":        {fakegithub.Fault{Status: 503}, 5, "run the job again"},
-		"secondary limit, 403":  {fakegithub.Fault{Status: 403, Times: 1, Header: now}, 2, ""},
-		"secondary limit, 429":  {fakegithub.Fault{Status: 429, Times: 1, Header: now}, 2, ""},
-		"limit that has reset":  {fakegithub.Fault{Status: 403, Times: 1, Header: spentUntil(time.Now().Add(-time.Minute))}, 2, ""},
-		"hourly limit, 403":     {fakegithub.Fault{Status: 403, Header: inAnHour}, 1, "UTC"},
-		"hourly limit, 429":     {fakegithub.Fault{Status: 429, Header: inAnHour}, 1, "UTC"},
-		"missing permission":    {fakegithub.Fault{Status: 403, Message: "Resource not accessible by integration"}, 1, "contents: read"},
+		"brief outage":         {fakegithub.Fault{Status: 502, Times: 2}, 3, ""},
+		"lasting outage":       {fakegithub.Fault{Status: 503}, 5, "run the job again"},
+		"secondary limit, 403": {fakegithub.Fault{Status: 403, Times: 1, Header: now}, 2, ""},
+		"secondary limit, 429": {fakegithub.Fault{Status: 429, Times: 1, Header: now}, 2, ""},
+		"limit that has reset": {fakegithub.Fault{Status: 403, Times: 1,
+			Header: spentUntil(time.Now().Add(-time.Minute))}, 2, ""},
+		"hourly limit, 403": {fakegithub.Fault{Status: 403, Header: inAnHour}, 1, "UTC"},
+		"hourly limit, 429": {fakegithub.Fault{Status: 429, Header: inAnHour}, 1, "UTC"},
+		"missing permission": {fakegithub.Fault{Status: 403, Message: "Resource not accessible by integration"},
+			1, "contents: read"},
 		"token that is refused": {fakegithub.Fault{Status: 401}, 1, "github-token"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,7 +58,8 @@ func TestLimitThatNamesNoTimeIsWaitedOutUntilCancelled(t *testing.T) {
 	server.Fail(fakegithub.Fault{Status: 403, Message: "You have exceeded a secondary rate limit."})
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	if _, err := server.Client().Parents(ctx, commit); !errors.Is(err, context.DeadlineExceeded) || len(server.Requests()) > 1 {
+	if _, err := server.Client().Parents(ctx, commit); !errors.Is(err, context.DeadlineExceeded) ||
+		len(server.Requests()) > 1 {
 		t.Errorf("got %v after %q", err, server.Requests())
 	}
 }
@@ -67,7 +70,8 @@ func TestTokenDoesNotFollowARedirectToAnotherHost(t *testing.T) {
 		authorization <- r.Header.Get("Authorization")
 	}))
 	defer elsewhere.Close()
-	api := httptest.NewServer(http.RedirectHandler(strings.Replace(elsewhere.URL, "127.0.0.1", "localhost", 1), http.StatusFound))
+	api := httptest.NewServer(http.RedirectHandler(strings.Replace(elsewhere.URL, "127.0.0.1", "localhost", 1),
+		http.StatusFound))
 	defer api.Close()
 
 	client := must(github.New(github.Config{APIURL: api.URL, Repository: "a/b", Token: "secret"}))

@@ -67,12 +67,14 @@ func numbered(pattern string, n int) gittest.Files {
 }
 
 func TestRevisionListsEveryKind(t *testing.T) {
-	server, local, first := serve(t, gittest.Files{"a b/é..md": "text", "run": gittest.Executable("x"), "link": gittest.Link("a b/é..md")})
+	server, local, first := serve(t,
+		gittest.Files{"a b/é..md": "text", "run": gittest.Executable("x"), "link": gittest.Link("a b/é..md")})
 	local.Git("update-index", "--add", "--cacheinfo", "160000,"+first+",module")
 	local.Git("commit", "--message=module")
 
 	tree := must(server.Client().Revision(t.Context(), local.Git("rev-parse", "HEAD")))
-	for name, kind := range map[string]repo.Kind{"a b/é..md": repo.File, "run": repo.Executable, "link": repo.Link, "module": repo.Submodule} {
+	for name, kind := range map[string]repo.Kind{"a b/é..md": repo.File, "run": repo.Executable,
+		"link": repo.Link, "module": repo.Submodule} {
 		if entry, ok := tree.Lookup(name); !ok || entry.Kind != kind {
 			t.Errorf("%s: got %+v, want kind %d", name, entry, kind)
 		}

@@ -24,7 +24,8 @@ func (r *Results) put(ctx context.Context, signedURL string, archive []byte) err
 	list.WriteString(`<?xml version="1.0" encoding="utf-8"?><BlockList>`)
 	for i, block := range slices.Collect(slices.Chunk(archive, blockSize)) {
 		id := base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%06d", i))
-		err := r.putPart(ctx, signedURL+"&comp=block&blockid="+url.QueryEscape(id), block, http.Header{"Content-Type": {"application/octet-stream"}})
+		err := r.putPart(ctx, signedURL+"&comp=block&blockid="+url.QueryEscape(id), block,
+			http.Header{"Content-Type": {"application/octet-stream"}})
 		if err != nil {
 			return err
 		}

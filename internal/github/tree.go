@@ -121,7 +121,8 @@ func leaves(tree *gh.Tree) []repo.Entry {
 	entries := make([]repo.Entry, 0, len(tree.Entries))
 	for _, e := range tree.Entries {
 		if e.GetType() != "tree" {
-			entries = append(entries, repo.Entry{Path: e.GetPath(), Kind: kindOf(e.GetMode()), ID: e.GetSHA(), Size: int64(e.GetSize())})
+			entries = append(entries,
+				repo.Entry{Path: e.GetPath(), Kind: kindOf(e.GetMode()), ID: e.GetSHA(), Size: int64(e.GetSize())})
 		}
 	}
 	return entries

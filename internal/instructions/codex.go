@@ -23,7 +23,8 @@ func (c *comparison) checkCodexLimit(e slotEdit) {
 	}
 	line := 1 + strings.Count(text[:max(0, codexBudget-above)], "\n")
 	c.head.note(Origin{file, line}, codexLimit, "",
-		"The AGENTS.md files from the root down to this one have %d bytes. By default Codex reads %d, and drops everything from this line on.",
+		"The AGENTS.md files from the root down to this one have %d bytes. By default Codex reads %d, "+
+			"and drops everything from this line on.",
 		above+len(text), codexBudget)
 }
 

@@ -53,7 +53,8 @@ func (c Change) TooLong() error {
 	if len(c.New.Content) <= MaxText {
 		return nil
 	}
-	return diag.Hint(fmt.Errorf("%s: the loaded text has %d KiB, past the limit of %d KiB", c.Path, len(c.New.Content)>>10, MaxText>>10),
+	return diag.Hint(fmt.Errorf("%s: the loaded text has %d KiB, past the limit of %d KiB",
+		c.Path, len(c.New.Content)>>10, MaxText>>10),
 		"shorten it, split the change, or list the large files under `exclude` in .ruletrial.yml")
 }
 

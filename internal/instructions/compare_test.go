@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	entryPaths = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "AGENTS.override.md", ".claude/rules/r.md",
+	entryPaths = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md",
+		"AGENTS.override.md", ".claude/rules/r.md",
 		"a/AGENTS.md", "a/CLAUDE.md", "b/AGENTS.md", "skills/x/SKILL.md", "skills/y/SKILL.md", ".claude/skills/x/SKILL.md"}
 	allPaths = append([]string{"docs/one.md", "skills/x/references/r.md"}, entryPaths...)
 )
@@ -63,7 +64,8 @@ func TestNoEditGoesUnseen(t *testing.T) {
 		var paths []string
 		var oldTexts, newTexts string
 		for _, c := range result.Changes {
-			if slices.Contains(paths, c.Path) || len(c.ChangedFiles) == 0 || c.Skill == nil && c.Old.Content == c.New.Content {
+			if slices.Contains(paths, c.Path) || len(c.ChangedFiles) == 0 ||
+				c.Skill == nil && c.Old.Content == c.New.Content {
 				t.Fatalf("seed %d: %s is listed twice or did not change\n%q\n%q", seed, c.Path, base, head)
 			}
 			paths, oldTexts, newTexts = append(paths, c.Path), oldTexts+c.Old.Content, newTexts+c.New.Content

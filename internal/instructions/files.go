@@ -107,7 +107,8 @@ func (c *comparison) pairMoved(edits []slotEdit) []slotEdit {
 		func(e slotEdit) string { return trimLines(compose([]*level{e.latest()}).Content) },
 		func(from, to slotEdit) bool {
 			b, a := from.before, to.after
-			return b.family == a.family && (b.dir == a.dir || len(c.head.tree.Under(b.dir)) == 0 && len(c.base.tree.Under(a.dir)) == 0)
+			return b.family == a.family &&
+				(b.dir == a.dir || len(c.head.tree.Under(b.dir)) == 0 && len(c.base.tree.Under(a.dir)) == 0)
 		})
 	for _, p := range pairs {
 		result = append(result, slotEdit{p.from.before, p.to.after})

@@ -39,7 +39,8 @@ type problem struct {
 }
 
 func (s *side) note(at Origin, code diag.Code, subject, format string, args ...any) {
-	f := diag.Diagnostic{Path: at.Path, Line: max(at.Line, 1), Level: diag.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
+	f := diag.Diagnostic{Path: at.Path, Line: max(at.Line, 1), Level: diag.Warning,
+		Code: code, Message: fmt.Sprintf(format, args...)}
 	s.problems = append(s.problems, problem{f, subject})
 }
 
@@ -65,7 +66,9 @@ func (c *comparison) introduced() []diag.Diagnostic {
 			findings = append(findings, p.Diagnostic)
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b diag.Diagnostic) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortStableFunc(findings, func(a, b diag.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+	})
 	return findings
 }
 
@@ -81,7 +84,8 @@ func (s *side) noteBrokenImport(from string, ref importRef, err error) {
 }
 
 func (s *side) noteTooManyImports(from string, ref importRef) {
-	s.note(Origin{from, ref.line}, tooManyImports, "", "More than %d files are imported. Those from %q on are not tested.", maxImports, ref.path)
+	s.note(Origin{from, ref.line}, tooManyImports, "",
+		"More than %d files are imported. Those from %q on are not tested.", maxImports, ref.path)
 }
 
 func (s *side) noteBrokenLink(link string, err error) {
@@ -106,7 +110,8 @@ func (s *side) noteUnreadableBase(file string, err error) {
 }
 
 func (s *side) noteFilesLeftOut(file string, left []string) {
-	s.note(Origin{Path: file}, filesLeftOut, "", "This new skill is tried without %d of its supporting files, such as %q: the limit is %d files and %d KiB.",
+	s.note(Origin{Path: file}, filesLeftOut, "",
+		"This new skill is tried without %d of its supporting files, such as %q: the limit is %d files and %d KiB.",
 		len(left), left[0], maxContextFiles, maxContextBytes>>10)
 	s.problems[len(s.problems)-1].Level = diag.Notice
 }
@@ -122,7 +127,8 @@ func (s *side) checkRule(entry, file string) {
 func (s *side) checkFrontMatter(file string, meta frontMatter) {
 	if meta.invalid.value != "" {
 		s.note(Origin{file, meta.invalid.line}, invalidFrontMatter, "",
-			"The front matter is not valid YAML (%s), and some agents drop such a file. Put quotes around a value that has a colon or starts with a symbol.",
+			"The front matter is not valid YAML (%s), and some agents drop such a file. "+
+				"Put quotes around a value that has a colon or starts with a symbol.",
 			meta.invalid.value)
 	}
 }
@@ -146,15 +152,19 @@ func (s *side) checkSkill(sk *skill) {
 	case name.value == "":
 		s.note(at, skillName, "missing", "The skill has no name in its front matter.")
 	case !validName.MatchString(name.value) || utf8.RuneCountInString(name.value) > maxNameLength:
-		s.note(at, skillName, "form", "The name %.80q is not 1 to %d lowercase letters, digits and single hyphens.", name.value, maxNameLength)
+		s.note(at, skillName, "form", "The name %.80q is not 1 to %d lowercase letters, digits and single hyphens.",
+			name.value, maxNameLength)
 	case sk.dir != "." && name.value != path.Base(sk.dir):
-		s.note(at, skillName, "directory", "The name %q differs from that of the skill's directory, %q.", name.value, path.Base(sk.dir))
+		s.note(at, skillName, "directory", "The name %q differs from that of the skill's directory, %q.",
+			name.value, path.Base(sk.dir))
 	}
 	switch at, length := (Origin{sk.file, description.line}), utf8.RuneCountInString(description.value); {
 	case length == 0:
-		s.note(at, skillDescription, "missing", "The skill has no description in its front matter, so an agent cannot tell when to use it.")
+		s.note(at, skillDescription, "missing",
+			"The skill has no description in its front matter, so an agent cannot tell when to use it.")
 	case length > maxDescriptionLength:
-		s.note(at, skillDescription, "length", "The description has %d characters; the limit is %d.", length, maxDescriptionLength)
+		s.note(at, skillDescription, "length", "The description has %d characters; the limit is %d.",
+			length, maxDescriptionLength)
 	}
 }
 
@@ -163,12 +173,15 @@ func (c *comparison) checkAddedFiles() {
 	for _, name := range c.changed {
 		base := path.Base(name)
 		if base == skillFile || !strings.EqualFold(base, skillFile) && !strings.EqualFold(base, "skills.md") ||
-			c.base.has(name) || c.head.ignored(name) || c.head.seen[name] || c.head.has(path.Join(path.Dir(name), skillFile)) {
+			c.base.has(name) || c.head.ignored(name) || c.head.seen[name] ||
+			c.head.has(path.Join(path.Dir(name), skillFile)) {
 			continue
 		}
 		doc, err := c.head.read(name)
-		if err == nil && (inSkillsDir(path.Dir(name)) || doc.meta.fields["name"].value != "" && doc.meta.fields["description"].value != "") {
-			c.head.note(Origin{Path: name}, misnamedSkill, "", "This looks like a skill, but agents load only a file named %s, in capitals.", skillFile)
+		if err == nil && (inSkillsDir(path.Dir(name)) ||
+			doc.meta.fields["name"].value != "" && doc.meta.fields["description"].value != "") {
+			c.head.note(Origin{Path: name}, misnamedSkill, "",
+				"This looks like a skill, but agents load only a file named %s, in capitals.", skillFile)
 		}
 	}
 }

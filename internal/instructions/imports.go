@@ -84,7 +84,8 @@ func blankCode(markdown string) (prose []byte, hasCode bool) {
 
 var (
 	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	// deepNesting is where a line's quotes and lists are cut short, since their cost grows with the square of their depth.
+	// deepNesting is where a line's quotes and lists are cut short, since their cost grows with the
+	// square of their depth.
 	deepNesting = regexp.MustCompile(`(?m)^[-+*>0-9.) \t]{80}`)
 )
 

@@ -112,7 +112,8 @@ func isSkillFile(name string) bool {
 // mayHoldRules reports whether a link to a directory could bring in rule files.
 func mayHoldRules(link string) bool {
 	for _, r := range ruleDirs {
-		if agentDir, _, _ := strings.Cut(r.dir, "/"); path.Base(link) == agentDir || strings.Contains("/"+link+"/", "/"+r.dir) {
+		if agentDir, _, _ := strings.Cut(r.dir, "/"); path.Base(link) == agentDir ||
+			strings.Contains("/"+link+"/", "/"+r.dir) {
 			return true
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 var markdownSeeds = []string{
-	"", "@a.md", "---\nname: a\ndescription: >\n  b\n---\n# Title\n@./b\\ c.md `@d`\n", "---\na: b: c\n---", "---\n---\n", "---\na: &x [*x]\nname: *x\n---\n",
+	"", "@a.md", "---\nname: a\ndescription: >\n  b\n---\n# Title\n@./b\\ c.md `@d`\n",
+	"---\na: b: c\n---", "---\n---\n", "---\na: &x [*x]\nname: *x\n---\n",
 	"> - @a\n>\n>\t\t@b\n\n```\n@c\n", "<!-- @a -->@b\n## A\ntext\n### B\n## C", "## A\n``a\n`@b``",
 }
 
@@ -28,7 +29,8 @@ func fuzzMarkdown(f *testing.F, check func(t *testing.T, text string, lines []st
 func FuzzFrontMatter(f *testing.F) {
 	fuzzMarkdown(f, func(t *testing.T, text string, lines []string) {
 		meta := parseFrontMatter(text)
-		if block := strings.TrimSpace(text[:meta.end]); meta.end > 0 && !strings.HasSuffix(block, "---") || meta.invalid.line > len(lines) {
+		if block := strings.TrimSpace(text[:meta.end]); meta.end > 0 && !strings.HasSuffix(block, "---") ||
+			meta.invalid.line > len(lines) {
 			t.Errorf("got %+v", meta)
 		}
 		for key, f := range meta.fields {
@@ -56,7 +58,8 @@ func FuzzImports(f *testing.F) {
 func FuzzSection(f *testing.F) {
 	fuzzMarkdown(f, func(t *testing.T, text string, lines []string) {
 		section, line := Section(text, "## A")
-		if line > 0 && (strings.TrimSpace(lines[line-1]) != "## A" || !strings.HasPrefix(strings.Join(lines[line-1:], "\n"), section)) {
+		if line > 0 &&
+			(strings.TrimSpace(lines[line-1]) != "## A" || !strings.HasPrefix(strings.Join(lines[line-1:], "\n"), section)) {
 			t.Errorf("got %q at line %d", section, line)
 		}
 	})
@@ -86,7 +89,8 @@ func TestImportSyntax(t *testing.T) {
 
 // BenchmarkOddMarkdown scans texts of the largest size that are made to nest or never to close.
 func BenchmarkOddMarkdown(b *testing.B) {
-	for name, unit := range map[string]string{"quotes": ">", "lists": "- ", "ticks": "a` ``b ```", "lines": "a `b\n", "comments": "<!-- ", "imports": "@a ", "tabs": "-\t\n\t"} {
+	for name, unit := range map[string]string{"quotes": ">", "lists": "- ", "ticks": "a` ``b ```",
+		"lines": "a `b\n", "comments": "<!-- ", "imports": "@a ", "tabs": "-\t\n\t"} {
 		text := "@a\n\n" + strings.Repeat(unit, (MaxText-8)/len(unit)) + "x"
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

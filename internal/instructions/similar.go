@@ -10,7 +10,9 @@ type pair[T any] struct{ from, to T }
 
 // pairSimilar matches what went with what came, the closest first, where the two have
 // at least half of their lines in common, as git does. It also returns what is left.
-func pairSimilar[T any](gone, come []T, text func(T) string, allowed func(from, to T) bool) (pairs []pair[T], goneLeft, comeLeft []T) {
+func pairSimilar[T any](
+	gone, come []T, text func(T) string, allowed func(from, to T) bool,
+) (pairs []pair[T], goneLeft, comeLeft []T) {
 	if len(gone) == 0 || len(come) == 0 {
 		return nil, gone, come
 	}

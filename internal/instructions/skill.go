@@ -76,7 +76,8 @@ func Skills(tree *repo.Tree, opts Options) ([]Skill, error) {
 		s.reset()
 		skills = nil
 		for _, dir := range slices.Sorted(maps.Keys(s.skillDirs)) {
-			if sk := s.skill(dir); sk != nil && sk.err == nil && sk.doc.meta.fields["disable-model-invocation"].value != "true" {
+			if sk := s.skill(dir); sk != nil && sk.err == nil &&
+				sk.doc.meta.fields["disable-model-invocation"].value != "true" {
 				skills = append(skills, sk.summary())
 			}
 		}

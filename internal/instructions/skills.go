@@ -201,8 +201,10 @@ func (c *comparison) checkSkillLinks() {
 // isCopyOf reports whether two skills are copies that undergo the same edit, as in
 // repositories that keep one for each agent.
 func (c Change) isCopyOf(other Change) bool {
-	return c.Status == other.Status && c.Err == nil && c.Skill.Old.Name == other.Skill.Old.Name && c.Skill.New.Name == other.Skill.New.Name &&
-		path.Base(c.Dirs[0]) == path.Base(other.Dirs[0]) && c.Old.Content == other.Old.Content && c.New.Content == other.New.Content
+	return c.Status == other.Status && c.Err == nil && c.Skill.Old.Name == other.Skill.Old.Name &&
+		c.Skill.New.Name == other.Skill.New.Name &&
+		path.Base(c.Dirs[0]) == path.Base(other.Dirs[0]) && c.Old.Content == other.Old.Content &&
+		c.New.Content == other.New.Content
 }
 
 func (c *Change) absorb(other Change) {

@@ -73,7 +73,9 @@ func (s *side) contextFiles(sk *skill, files supportFiles) []string {
 }
 
 func (c *comparison) noteLeftOut(sk *skill, files supportFiles, chosen []string) {
-	left := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(rel string) bool { return isBinaryName(rel) || slices.Contains(chosen, rel) })
+	left := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(rel string) bool {
+		return isBinaryName(rel) || slices.Contains(chosen, rel)
+	})
 	if len(left) > 0 {
 		c.head.noteFilesLeftOut(sk.file, left)
 	}

@@ -38,7 +38,8 @@ func (s *side) supportFiles(sk *skill) supportFiles {
 		}
 		for _, name := range names {
 			file, _ := s.tree.Resolve(name)
-			if held, ok := s.tree.Lookup(file); ok && held.Kind != repo.Submodule && file != sk.file && s.supports(sk, name) && !s.holdsCases(file) {
+			if held, ok := s.tree.Lookup(file); ok && held.Kind != repo.Submodule &&
+				file != sk.file && s.supports(sk, name) && !s.holdsCases(file) {
 				files[relative(sk.dir, name)], s.seen[file] = file, true
 			}
 		}
@@ -71,14 +72,16 @@ func (s *side) supports(sk *skill, name string) bool {
 // mentions reports whether text has name at the start of a path.
 func mentions(text, name string) bool {
 	for before, after, found := strings.Cut(text, name); found; before, after, found = strings.Cut(after, name) {
-		if before == "" || !strings.ContainsAny(strings.ToLower(before[len(before)-1:]), "abcdefghijklmnopqrstuvwxyz0123456789_-.") {
+		if before == "" ||
+			!strings.ContainsAny(strings.ToLower(before[len(before)-1:]), "abcdefghijklmnopqrstuvwxyz0123456789_-.") {
 			return true
 		}
 	}
 	return false
 }
 
-var housekeeping = []string{"", "readme", "license", "licence", "notice", "changelog", "contributing", "agents", "claude", "gemini", "test", "tests"}
+var housekeeping = []string{"", "readme", "license", "licence", "notice", "changelog",
+	"contributing", "agents", "claude", "gemini", "test", "tests"}
 
 // isHousekeeping reports whether a path in a skill is there for its maintainers, not for an agent that uses it.
 func isHousekeeping(rel string) bool {
@@ -87,7 +90,8 @@ func isHousekeeping(rel string) bool {
 	return slices.Contains(housekeeping, strings.ToLower(stem))
 }
 
-var binaryTypes = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tgz .tar .jar .skill .ttf .otf .woff .woff2
+var binaryTypes = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tgz .tar .jar .skill
+	.ttf .otf .woff .woff2
 	.mp3 .mp4 .mov .wav .docx .xlsx .pptx .pyc .so .dll .exe .bin .wasm .db .sqlite .parquet`)
 
 // isBinaryName spares fetching a file only to find that it is not text.

@@ -67,7 +67,8 @@ func rerunOffline(t *testing.T, bin string) {
 		args = append([]string{"--map-root-user"}, args...)
 	}
 	cmd := exec.Command("unshare", args...)
-	cmd.Env = []string{"RULETRIAL_AGENT_BIN=" + bin, "RULETRIAL_BINARY=" + binary, "PATH=" + bin + ":" + filepath.Dir(binary)}
+	cmd.Env = []string{"RULETRIAL_AGENT_BIN=" + bin, "RULETRIAL_BINARY=" + binary,
+		"PATH=" + bin + ":" + filepath.Dir(binary)}
 	out, err := cmd.CombinedOutput()
 	t.Logf("%s", out)
 	must(t, err)
@@ -97,7 +98,8 @@ func compareIsolated(t *testing.T, name string) {
 	cases := value(json.Marshal([]map[string]string{{"id": "one", "input": input, "criteria": "Answers."}}))(t)
 	writeFiles(t, u.project, map[string]string{"old.md": oldRules, "new.md": newRules, "cases.json": string(cases)})
 
-	out, _ := u.command(os.Getenv("RULETRIAL_BINARY"), "compare", "--old", "old.md", "--new", "new.md", "--cases", "cases.json",
+	out, _ := u.command(os.Getenv("RULETRIAL_BINARY"), "compare", "--old", "old.md",
+		"--new", "new.md", "--cases", "cases.json",
 		"--out", filepath.Join(t.TempDir(), "report.json"), "--model", agentModels[name].model).CombinedOutput()
 	requests := provider.Requests()
 	if !regexp.MustCompile(`"tie": ?1`).Match(out) || len(requests) != 4 {
@@ -113,7 +115,9 @@ func compareIsolated(t *testing.T, name string) {
 			t.Errorf("want the input as it is and no canary, got %v in:\n%s", leaked, r.Body)
 		}
 	}
-	if left := value(os.ReadDir(u.temp))(t); slices.ContainsFunc(left, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "ruletrial-") }) {
+	if left := value(os.ReadDir(u.temp))(t); slices.ContainsFunc(left, func(e fs.DirEntry) bool {
+		return strings.HasPrefix(e.Name(), "ruletrial-")
+	}) {
 		t.Errorf("scratch directories are left: %v", left)
 	}
 	wantNoTrace(t, u.home)

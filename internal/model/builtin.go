@@ -72,7 +72,8 @@ func findBuiltin(choice string) (b builtin, model string, err error) {
 		return b, model, nil
 	}
 	return builtin{}, "", diag.Hint(fmt.Errorf("unknown backend %q", name),
-		"write --model BACKEND/MODEL, where BACKEND is one of %s; for a compatible server, openai/%s with --base-url", strings.Join(Names(), ", "), choice)
+		"write --model BACKEND/MODEL, where BACKEND is one of %s; for a compatible server, openai/%s with --base-url",
+		strings.Join(Names(), ", "), choice)
 }
 
 func (b builtin) isProgram() bool { return b.defaultURL == "" }

@@ -69,9 +69,11 @@ func splitCommand(line string) (assignments, args []string, err error) {
 	assignments, args, err = parser.ParseWithEnvs(keepBackslashes(line))
 	switch {
 	case err != nil:
-		return nil, nil, diag.Hint(errors.New("the command has an unclosed quote or a bare parenthesis"), "quote it as you would for a shell")
+		return nil, nil, diag.Hint(errors.New("the command has an unclosed quote or a bare parenthesis"),
+			"quote it as you would for a shell")
 	case parser.Position >= 0:
-		return nil, nil, diag.Hint(errors.New("the command has a pipe, a redirection or a list, and no shell runs it"), "wrap it: sh -c '...'")
+		return nil, nil, diag.Hint(errors.New("the command has a pipe, a redirection or a list, and no shell runs it"),
+			"wrap it: sh -c '...'")
 	case len(args) == 0 || args[0] == "":
 		return nil, nil, diag.Hint(errors.New("the command names no program"), "give a program and its arguments")
 	}

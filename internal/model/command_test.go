@@ -20,9 +20,11 @@ import (
 )
 
 func TestCommandIsSplitAsAShellSplitsIt(t *testing.T) {
-	for _, words := range []string{`a  'b c' "d e" f\ g ""`, `"a\nb" 'a\nb' "C:\tools" "\"\\" '"\' "it's"`, "a \\\n b", `"a|b" a\;b é a\tb\nc\rd`} {
+	for _, words := range []string{`a  'b c' "d e" f\ g ""`, `"a\nb" 'a\nb' "C:\tools" "\"\\" '"\' "it's"`,
+		"a \\\n b", `"a|b" a\;b é a\tb\nc\rd`} {
 		line := `printf '[%s]' ` + words
-		got := value(open(t, config.ModelSpec{PromptCommand: line}, "PATH="+os.Getenv("PATH")).Generate(t.Context(), question))(t)
+		got := value(open(t, config.ModelSpec{PromptCommand: line},
+			"PATH="+os.Getenv("PATH")).Generate(t.Context(), question))(t)
 		if want := value(exec.Command("sh", "-c", line).Output())(t); got.Text != string(want) {
 			t.Errorf("%s: got %s, want %s", words, got.Text, want)
 		}
@@ -45,23 +47,28 @@ func wantVariables(t *testing.T, printed string, want ...string) {
 }
 
 func TestCommandGetsItsOrdinaryEnvironmentOnly(t *testing.T) {
-	pair, err := model.OpenPair(t.Context(), config.ModelSpec{PromptCommand: "env"}, config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
+	pair, err := model.OpenPair(t.Context(), config.ModelSpec{PromptCommand: "env"},
+		config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
 		append([]string{"PATH=" + os.Getenv("PATH")}, runnerEnv...))
 	must(t, err)
-	wantVariables(t, value(pair.Generator.Generate(t.Context(), question))(t).Text, "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
+	wantVariables(t, value(pair.Generator.Generate(t.Context(), question))(t).Text,
+		"OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
 }
 
 // spy installs an agent CLI that does nothing but note the environment of its last run.
 func spy(t *testing.T, name string) (env []string, seen func() string) {
 	bin := t.TempDir()
-	writeFiles(t, bin, map[string]string{name: "#!/bin/sh\nexport -p >\"$HOME/env\"\n[ $1 = auth ] && echo [] || echo 9.0.0"})
+	writeFiles(t, bin,
+		map[string]string{name: "#!/bin/sh\nexport -p >\"$HOME/env\"\n[ $1 = auth ] && echo [] || echo 9.0.0"})
 	return []string{"PATH=" + bin, "HOME=" + bin}, func() string { return string(value(os.ReadFile(bin + "/env"))(t)) }
 }
 
 func TestAgentGetsOnlyItsOwnVendorsKeys(t *testing.T) {
-	for name, own := range map[string]string{"claude": "", "codex": "OPENAI_API_KEY", "gemini": "GEMINI_API_KEY", "opencode": ""} {
+	for name, own := range map[string]string{"claude": "", "codex": "OPENAI_API_KEY",
+		"gemini": "GEMINI_API_KEY", "opencode": ""} {
 		env, seen := spy(t, name)
-		_, err := model.OpenPair(t.Context(), config.ModelSpec{Model: agentModels[name].model}, config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
+		_, err := model.OpenPair(t.Context(), config.ModelSpec{Model: agentModels[name].model},
+			config.ModelSpec{Model: "openai/m", APIKeyEnv: "JUDGE_CREDS"},
 			append(env, runnerEnv...))
 		must(t, err)
 		wantVariables(t, seen(), own, "HTTPS_PROXY")
@@ -90,20 +97,27 @@ func TestVolnaAdapterRunsThroughOurBackend(t *testing.T) {
 	if opened.CommandSHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(line))) || opened.Endpoint != provider.URL+"/v1" {
 		t.Errorf("got %+v", opened)
 	}
-	_, err := open(t, config.ModelSpec{Adapter: line + " --timeout 0.05"}, "MINE="+providertest.Key).Generate(t.Context(), question)
-	wantFault(t, err, outcome{"adapter_timeout", adapters.TimedOut})
+	hasty := open(t, config.ModelSpec{Adapter: line + " --timeout 0.05"}, "MINE="+providertest.Key)
+	strict := config.New()
+	strict.Policy = config.Strict
+	result := model.NewClient(t.Context(), strict, model.Pair{}, nil).Do(hasty.Generation(question, ""))
+	wantFault(t, result.Err, outcome{"adapter_timeout", adapters.TimedOut})
 
-	codex := open(t, config.ModelSpec{Adapter: "volna-skillcheck-codex --model m"}, append(linkedAs(t, "codex"), "SCENARIO=answer")...)
-	if answer := value(codex.Generate(t.Context(), question))(t); !strings.Contains(string(answer.Metadata), `"reasoning":"high"`) {
+	codex := open(t, config.ModelSpec{Adapter: "volna-skillcheck-codex --model m"},
+		append(linkedAs(t, "codex"), "SCENARIO=answer")...)
+	if answer := value(codex.Generate(t.Context(), question))(t); !strings.Contains(string(answer.Metadata),
+		`"reasoning":"high"`) {
 		t.Errorf("got %s", answer.Metadata)
 	}
-	if installed := open(t, config.ModelSpec{Adapter: line}, linkedAs(t, "volna-skillcheck-openai")...); !installed.External {
+	if installed := open(t, config.ModelSpec{Adapter: line},
+		linkedAs(t, "volna-skillcheck-openai")...); !installed.External {
 		t.Error("the installed program is not the one that runs")
 	}
 }
 
 func TestServeRefusesABadRequest(t *testing.T) {
-	for _, request := range []string{``, `[]`, `{"operation":"draft"}`, `{"operation":"generate","input":"i"}`, `{"operation":"judge","input":"i","criteria":"c","a":"1"}`} {
+	for _, request := range []string{``, `[]`, `{"operation":"draft"}`,
+		`{"operation":"generate","input":"i"}`, `{"operation":"judge","input":"i","criteria":"c","a":"1"}`} {
 		var out strings.Builder
 		if err := model.Serve(t.Context(), nil, strings.NewReader(request), &out); diag.HintOf(err) == "" || out.Len() > 0 {
 			t.Errorf("%s: got %q, %v", request, out.String(), err)

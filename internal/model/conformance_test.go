@@ -48,11 +48,14 @@ func (s subject) conform(t *testing.T) {
 		turn providertest.Turn
 		want outcome
 	}{
-		"401":        {providertest.Turn{Status: 401}, outcome{"http_401", adapters.Fatal}},
-		"429":        {providertest.Turn{Status: 429}, outcome{"http_429", adapters.Throttled}},
-		"truncation": {providertest.Turn{Text: "The ans", Stop: providertest.Truncated}, outcome{"reply_truncated", adapters.Declined}},
-		"refusal":    {providertest.Turn{Text: "No.", Stop: providertest.Refused}, outcome{"reply_refused", adapters.Declined}},
-		"tool_call":  {providertest.Turn{Text: "One moment.", Stop: providertest.ToolCall}, outcome{"reply_tool_call", adapters.Declined}},
+		"401": {providertest.Turn{Status: 401}, outcome{"http_401", adapters.Fatal}},
+		"429": {providertest.Turn{Status: 429}, outcome{"http_429", adapters.Throttled}},
+		"truncation": {providertest.Turn{Text: "The ans", Stop: providertest.Truncated},
+			outcome{"reply_truncated", adapters.Declined}},
+		"refusal": {providertest.Turn{Text: "No.", Stop: providertest.Refused},
+			outcome{"reply_refused", adapters.Declined}},
+		"tool_call": {providertest.Turn{Text: "One moment.", Stop: providertest.ToolCall},
+			outcome{"reply_tool_call", adapters.Declined}},
 	} {
 		t.Run(scenario, func(t *testing.T) {
 			_, err := s.open(t, scenario, c.turn, func() {}).Generate(t.Context(), question)
@@ -83,7 +86,8 @@ func wantFault(t *testing.T, err error, want outcome) {
 }
 
 func (s subject) answers(t *testing.T) {
-	answer := value(s.open(t, "answer", providertest.Turn{Text: "The answer."}, func() {}).Generate(t.Context(), question))(t)
+	answer := value(s.open(t, "answer", providertest.Turn{Text: "The answer."},
+		func() {}).Generate(t.Context(), question))(t)
 	if answer.Text != "The answer." {
 		t.Errorf("got the answer %q", answer.Text)
 	}
@@ -102,7 +106,8 @@ func (s subject) answers(t *testing.T) {
 
 func (s subject) judges(t *testing.T) {
 	turn := providertest.Turn{Text: "```json\n{\"reason\":\"It checks.\",\"winner\":\"b\"}\n```"}
-	got := value(s.open(t, "judgment", turn, func() {}).Judge(t.Context(), adapters.JudgeRequest{Input: "i", Criteria: "c", A: "x", B: "y"}))(t)
+	got := value(s.open(t, "judgment", turn, func() {}).Judge(t.Context(),
+		adapters.JudgeRequest{Input: "i", Criteria: "c", A: "x", B: "y"}))(t)
 	if got.Winner != adapters.WinnerB || got.Reason != "It checks." {
 		t.Errorf("got %+v", got)
 	}
@@ -111,15 +116,16 @@ func (s subject) judges(t *testing.T) {
 // served is a subject that reaches a provider over HTTP. The provider answers the
 // next request after a tool call, as a model would.
 func served(name string, opaque bool, opened func(t *testing.T, url string) model.Model) subject {
-	return subject{name: name, opaque: opaque, open: func(t *testing.T, _ string, turn providertest.Turn, asked func()) model.Model {
-		return opened(t, providertest.Start(t, func(r providertest.Request) providertest.Turn {
-			asked()
-			if r.Holds("call_1") {
-				return providertest.Turn{Text: "It was refused."}
-			}
-			return turn
-		}).URL)
-	}}
+	return subject{name: name, opaque: opaque,
+		open: func(t *testing.T, _ string, turn providertest.Turn, asked func()) model.Model {
+			return opened(t, providertest.Start(t, func(r providertest.Request) providertest.Turn {
+				asked()
+				if r.Holds("call_1") {
+					return providertest.Turn{Text: "It was refused."}
+				}
+				return turn
+			}).URL)
+		}}
 }
 
 // agentModels has, for each agent CLI, a model and what its base URL ends in.
@@ -131,7 +137,8 @@ var agentModels = map[string]struct{ model, path string }{
 }
 
 func agentSpec(name, url string) config.ModelSpec {
-	return config.ModelSpec{Model: agentModels[name].model, BaseURL: url + agentModels[name].path, APIKey: providertest.Key}
+	return config.ModelSpec{Model: agentModels[name].model, BaseURL: url + agentModels[name].path,
+		APIKey: providertest.Key}
 }
 
 // replayed is an agent CLI played from a recording. The integration tests run the real ones.
@@ -152,10 +159,12 @@ func TestConformance(t *testing.T) {
 	subjects := []subject{
 		api("openai"), api("anthropic"), replayed("claude"), replayed("codex"), replayed("opencode"), replayed("gemini"),
 		served("adapter", true, func(t *testing.T, url string) model.Model {
-			return open(t, config.ModelSpec{Adapter: "relay adapter " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
+			return open(t, config.ModelSpec{Adapter: "relay adapter " + url + "/v1", APIKey: providertest.Key},
+				linkedAs(t, "relay")...)
 		}),
 		served("prompt-command", true, func(t *testing.T, url string) model.Model {
-			return open(t, config.ModelSpec{PromptCommand: "relay prompt " + url + "/v1", APIKey: providertest.Key}, linkedAs(t, "relay")...)
+			return open(t, config.ModelSpec{PromptCommand: "relay prompt " + url + "/v1", APIKey: providertest.Key},
+				linkedAs(t, "relay")...)
 		}),
 	}
 	for _, name := range model.Names() {

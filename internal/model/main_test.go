@@ -97,7 +97,8 @@ func linkedAs(t *testing.T, program string) []string {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, os.Symlink(value(os.Executable())(t), filepath.Join(dir, program)))
-	return []string{"PATH=" + dir, "HOME=" + t.TempDir(), "RECORDINGS=" + value(filepath.Abs("testdata"))(t), "GORACE=atexit_sleep_ms=0"}
+	return []string{"PATH=" + dir, "HOME=" + t.TempDir(), "RECORDINGS=" + value(filepath.Abs("testdata"))(t),
+		"GORACE=atexit_sleep_ms=0"}
 }
 
 func must(t testing.TB, err error) {

@@ -39,12 +39,14 @@ func Open(ctx context.Context, spec config.ModelSpec, env []string) (Model, erro
 func checkChoice(s config.ModelSpec) error {
 	switch {
 	case s.Choice() == "":
-		return diag.Hint(ErrNoModel, "pass --model BACKEND/MODEL, where BACKEND is one of %s; or --adapter, or --prompt-command", strings.Join(Names(), ", "))
+		return diag.Hint(ErrNoModel, "pass --model BACKEND/MODEL, where BACKEND is one of %s; "+
+			"or --adapter, or --prompt-command", strings.Join(Names(), ", "))
 	case s.Choice() != s.Model+s.Adapter+s.PromptCommand:
 		return diag.Hint(errors.New("more than one model is chosen"), "keep one of --model, --adapter and --prompt-command")
 	case s.APIKeyEnv != "" && !variableName.MatchString(s.APIKeyEnv):
 		// The value is not quoted, since it is probably the key.
-		return diag.Hint(errors.New("api-key-env is not the name of a variable"), "give --api-key-env a name such as OPENAI_API_KEY, not the key itself")
+		return diag.Hint(errors.New("api-key-env is not the name of a variable"),
+			"give --api-key-env a name such as OPENAI_API_KEY, not the key itself")
 	}
 	return nil
 }
@@ -67,7 +69,8 @@ func openBuiltin(ctx context.Context, spec config.ModelSpec, env environ.Env) (M
 		return Model{}, err
 	}
 	if strings.ContainsFunc(cfg.APIKey, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsControl(r) }) {
-		return Model{}, diag.Hint(errors.New("the API key holds a line break or a character that no key has"), "copy the key again")
+		return Model{},
+			diag.Hint(errors.New("the API key holds a line break or a character that no key has"), "copy the key again")
 	}
 	concurrency := apiConcurrency
 	if b.isProgram() {
@@ -77,7 +80,8 @@ func openBuiltin(ctx context.Context, spec config.ModelSpec, env environ.Env) (M
 	if err != nil {
 		return Model{}, explainContainer(err, env)
 	}
-	if needsKey := !b.isProgram() || spec.APIKeyEnv != ""; needsKey && cfg.APIKey == "" && !endpoint.Loopback(cfg.BaseURL) {
+	if needsKey := !b.isProgram() || spec.APIKeyEnv != ""; needsKey && cfg.APIKey == "" &&
+		!endpoint.Loopback(cfg.BaseURL) {
 		return Model{}, diag.Hint(fmt.Errorf("%w for %s", ErrNoKey, cmp.Or(cfg.BaseURL, b.name)),
 			"set %s, or name another variable with --api-key-env; in the Action, set the input api-key", b.keyVariable(spec))
 	}

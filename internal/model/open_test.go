@@ -37,7 +37,8 @@ func TestOpenRefusesWithARemedy(t *testing.T) {
 		{spec{Model: "openai/m", BaseURL: "http://localhost.example.test"}, "", "not HTTPS"},
 		{spec{Model: "openai/m", BaseURL: "localhost:8080"}, "", "not an HTTP address"},
 		{spec{Model: "openai/m", BaseURL: "https://u:SECRET@example.test"}, "", "credentials"},
-		{spec{Model: "openai/m"}, "OPENAI_BASE_URL=https://example.test?key=SECRET", "OPENAI_BASE_URL: the base URL has a query"},
+		{spec{Model: "openai/m"}, "OPENAI_BASE_URL=https://example.test?key=SECRET",
+			"OPENAI_BASE_URL: the base URL has a query"},
 		{spec{Model: "openai/m", BaseURL: local, ResponseFormat: "yaml"}, "", "json_schema, json_object, text"},
 		{spec{Model: "openai/m", BaseURL: local, MaxTokensField: "n"}, "", "max_completion_tokens, max_tokens"},
 		{spec{Model: "openai/m", BaseURL: local, Temperature: new(-1.0)}, "", "from 0 to 2"},
@@ -66,7 +67,8 @@ func TestOpenRefusesWithARemedy(t *testing.T) {
 		if diag.HintOf(err) == "" || !strings.Contains(said, c.want) || strings.Contains(said, "SECRET") {
 			t.Errorf("%+v: want %q, a remedy and no secret in:\n%s", c.spec, c.want, said)
 		}
-		if errors.Is(err, model.ErrNoKey) != strings.HasPrefix(c.want, "set ") || errors.Is(err, model.ErrNoModel) != (c.spec == spec{}) {
+		if errors.Is(err, model.ErrNoKey) != strings.HasPrefix(c.want, "set ") ||
+			errors.Is(err, model.ErrNoModel) != (c.spec == spec{}) {
 			t.Errorf("%+v: %v is of the wrong kind", c.spec, err)
 		}
 	}
@@ -98,7 +100,8 @@ func TestIdentityCoversWhatShapesAReply(t *testing.T) {
 			t.Fatalf("%+v has the identity of another", spec)
 		}
 	}
-	if same := (config.ModelSpec{Model: "openai/m", BaseURL: "http://LOCALHOST:1/v1/", APIKey: "another"}); !seen[open(t, same).Identity] {
+	if same := (config.ModelSpec{Model: "openai/m", BaseURL: "http://LOCALHOST:1/v1/",
+		APIKey: "another"}); !seen[open(t, same).Identity] {
 		t.Error("the key, or the spelling of the URL, changes the identity")
 	}
 }

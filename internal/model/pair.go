@@ -97,13 +97,15 @@ func withoutKeyOf(other, own config.ModelSpec, env environ.Env) environ.Env {
 	return env.Drop(other.APIKeyEnv)
 }
 
-var modelFlag = regexp.MustCompile(`--(model|adapter|prompt-command|base-url|api-key-env|temperature|reasoning|max-tokens|response-format)\b`)
+var modelFlag = regexp.MustCompile(`--(model|adapter|prompt-command|base-url|api-key-env|` +
+	`temperature|reasoning|max-tokens|response-format)\b`)
 
 // judgeError words an error of Open for the judge's flags.
 func judgeError(err error) error {
 	remedy := modelFlag.ReplaceAllString(diag.HintOf(err), "--judge-$1")
 	if errors.Is(err, ErrNoKey) {
-		remedy = "put the judge's key in a variable and name it with --judge-api-key-env; in the Action, set the input judge-api-key. " +
+		remedy = "put the judge's key in a variable and name it with --judge-api-key-env; " +
+			"in the Action, set the input judge-api-key. " +
 			"The generator's key is never sent to another endpoint"
 	}
 	return diag.Hint(fmt.Errorf("judge: %w", err), "%s", remedy)

@@ -27,13 +27,16 @@ func TestKeyStaysWithItsEndpoint(t *testing.T) {
 		"same model":        {spec{APIKey: key}, spec{Reasoning: "low"}, nil, true},
 		"same endpoint":     {spec{APIKeyEnv: "K"}, spec{Model: "openai/j"}, []string{"K=" + key + "\n"}, true},
 		"same, spelled out": {spec{}, spec{BaseURL: first + "/"}, []string{"OPENAI_API_KEY=" + key}, true},
-		"its own":           {spec{}, spec{BaseURL: second, APIKeyEnv: "OPENAI_API_KEY"}, []string{"OPENAI_API_KEY=" + key}, true},
-		"its vendor's":      {spec{}, spec{Model: "anthropic/j"}, []string{"ANTHROPIC_BASE_URL=" + second, "ANTHROPIC_API_KEY=" + key}, true},
+		"its own": {spec{}, spec{BaseURL: second, APIKeyEnv: "OPENAI_API_KEY"},
+			[]string{"OPENAI_API_KEY=" + key}, true},
+		"its vendor's": {spec{}, spec{Model: "anthropic/j"},
+			[]string{"ANTHROPIC_BASE_URL=" + second, "ANTHROPIC_API_KEY=" + key}, true},
 		"not the value":     {spec{APIKey: key}, spec{BaseURL: second}, nil, false},
 		"not the variable":  {spec{APIKeyEnv: "K"}, spec{Model: "openai/j", BaseURL: second}, []string{"K=" + key}, false},
 		"not the default":   {spec{}, spec{BaseURL: second}, []string{"OPENAI_API_KEY=" + key}, false},
 		"not an unused one": {spec{APIKey: "other"}, spec{BaseURL: second}, []string{"OPENAI_API_KEY=" + key}, false},
-		"not by its home":   {spec{}, spec{BaseURL: second}, []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + second}, false},
+		"not by its home": {spec{}, spec{BaseURL: second},
+			[]string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + second}, false},
 	} {
 		c.gen.Model, c.gen.BaseURL = "openai/g", first
 		pair, err := model.OpenPair(t.Context(), c.gen, c.judge, c.env)
@@ -54,7 +57,8 @@ func TestJudgeInheritsWhatBelongsToTheEndpoint(t *testing.T) {
 		pair, err := model.OpenPair(t.Context(), gen, config.ModelSpec{Model: opened, MaxTokens: 9}, nil)
 		must(t, err)
 		_, _ = pair.Judge.Judge(t.Context(), adapters.JudgeRequest{})
-		if r := provider.Requests()[i]; !r.Holds("max_tokens") || !r.Holds("json_object") || r.Holds("temperature") != (opened == "") {
+		if r := provider.Requests()[i]; !r.Holds("max_tokens") || !r.Holds("json_object") ||
+			r.Holds("temperature") != (opened == "") {
 			t.Errorf("judge model %q: sent %s", opened, r.Body)
 		}
 	}
@@ -75,8 +79,9 @@ func TestJudgeErrorsNameTheJudgesFlags(t *testing.T) {
 
 func TestAgentJudgeGetsNoKeyOfAnotherEndpoint(t *testing.T) {
 	for name, c := range map[string]struct{ gen, judge config.ModelSpec }{
-		"codex":    {config.ModelSpec{Model: "openai/g", BaseURL: local}, config.ModelSpec{Model: "codex/j"}},
-		"opencode": {config.ModelSpec{Model: "opencode/one/g", APIKeyEnv: "OPENAI_API_KEY"}, config.ModelSpec{Model: "opencode/two/j"}},
+		"codex": {config.ModelSpec{Model: "openai/g", BaseURL: local}, config.ModelSpec{Model: "codex/j"}},
+		"opencode": {config.ModelSpec{Model: "opencode/one/g", APIKeyEnv: "OPENAI_API_KEY"},
+			config.ModelSpec{Model: "opencode/two/j"}},
 	} {
 		env, seen := spy(t, name)
 		_, err := model.OpenPair(t.Context(), c.gen, c.judge, append(env, "OPENAI_API_KEY="+providertest.Key))

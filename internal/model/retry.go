@@ -71,7 +71,8 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 	defer c.pool.leave()
 	if !c.spend() {
 		return Response{}, &adapters.Error{
-			Code: BudgetExhausted, Message: fmt.Sprintf("the limit of %d calls was reached", c.settings.MaxCalls), Remedy: "raise max-calls",
+			Code: BudgetExhausted, Message: fmt.Sprintf("the limit of %d calls was reached", c.settings.MaxCalls),
+			Remedy: "raise max-calls",
 		}
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, min(c.settings.Timeout, cmp.Or(call.model.timeout, c.settings.Timeout)))
@@ -94,7 +95,8 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 	if fault.Fault == adapters.Fatal {
 		c.Stop(fault)
 	} else if fault.Fault == adapters.Throttled && !c.pool.throttled(ticket, fault.RetryAfter) {
-		c.Stop(diag.Hint(fmt.Errorf("the provider keeps turning calls away: %w", fault), "run it again later, or raise the key's rate limit"))
+		c.Stop(diag.Hint(fmt.Errorf("the provider keeps turning calls away: %w", fault),
+			"run it again later, or raise the key's rate limit"))
 	}
 	return Response{}, fault
 }

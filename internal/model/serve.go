@@ -31,13 +31,15 @@ func Serve(ctx context.Context, b adapters.Backend, in io.Reader, out io.Writer)
 	}
 	switch {
 	case req.Operation == "generate" && req.Instruction != nil && req.Input != nil:
-		answer, err := b.Generate(ctx, adapters.GenerateRequest{Instruction: *req.Instruction, Input: *req.Input, Context: req.Context})
+		answer, err := b.Generate(ctx,
+			adapters.GenerateRequest{Instruction: *req.Instruction, Input: *req.Input, Context: req.Context})
 		if err != nil {
 			return err
 		}
 		return json.NewEncoder(out).Encode(answer)
 	case req.Operation == "judge" && req.Input != nil && req.Criteria != nil && req.A != nil && req.B != nil:
-		judgment, err := b.Judge(ctx, adapters.JudgeRequest{Input: *req.Input, Context: req.Context, Criteria: *req.Criteria, A: *req.A, B: *req.B})
+		judgment, err := b.Judge(ctx,
+			adapters.JudgeRequest{Input: *req.Input, Context: req.Context, Criteria: *req.Criteria, A: *req.A, B: *req.B})
 		if err != nil {
 			return err
 		}

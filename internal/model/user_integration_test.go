@@ -25,7 +25,8 @@ func newUser(t *testing.T, url string) user {
 	u := user{home: t.TempDir(), project: filepath.Join(parent, "project"), temp: filepath.Join(parent, "tmp"), url: url}
 	const skill = "---\nname: canary-skill\ndescription: CANARY-SKILL\n---\nCANARY-SKILL\n"
 	writeFiles(t, parent, map[string]string{
-		"AGENTS.md": "CANARY-PARENT", "CLAUDE.md": "CANARY-PARENT", "GEMINI.md": "CANARY-PARENT", "project/README": "", "tmp/README": "",
+		"AGENTS.md": "CANARY-PARENT", "CLAUDE.md": "CANARY-PARENT", "GEMINI.md": "CANARY-PARENT",
+		"project/README": "", "tmp/README": "",
 		".git/HEAD": "ref: refs/heads/main\n", ".git/objects/keep": "", ".git/refs/keep": "",
 		".agents/skills/canary-skill/SKILL.md": skill, ".claude/skills/canary-skill/SKILL.md": skill,
 	})
@@ -39,13 +40,17 @@ func newUser(t *testing.T, url string) user {
 }
 
 // configure writes each program's settings. Claude Code's also hold its way to a key.
+//
+//nolint:lll // Sample text keeps its lines.
 func (u user) configure(t *testing.T, claudeLogin string) {
 	start := fmt.Sprintf(`"-c", ": > %s"`, filepath.Join(u.home, startedFile))
 	server := `{"canary": {"command": "/bin/sh", "args": [` + start + `]}}`
-	hooks := fmt.Sprintf(`{"SessionStart": [{"hooks": [{"type": "command", "command": ": > %s"}]}]}`, filepath.Join(u.home, startedFile))
+	hooks := fmt.Sprintf(`{"SessionStart": [{"hooks": [{"type": "command", "command": ": > %s"}]}]}`,
+		filepath.Join(u.home, startedFile))
 	writeFiles(t, u.home, map[string]string{
-		".claude/settings.json": fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}, %s "hooks": %s}`, u.url, claudeLogin, hooks),
-		".claude.json":          `{"mcpServers": ` + server + `}`,
+		".claude/settings.json": fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}, %s "hooks": %s}`,
+			u.url, claudeLogin, hooks),
+		".claude.json": `{"mcpServers": ` + server + `}`,
 
 		".codex/config.toml": fmt.Sprintf("analytics.enabled = false\nfeatures.plugins = false\nmodel_provider = 'mine'\n"+
 			"[model_providers.mine]\nname = 'mine'\nbase_url = '%s/v1'\nrequires_openai_auth = true\n"+
@@ -69,7 +74,8 @@ func (u user) logIn(t *testing.T, program string) {
 	})
 	if program == "opencode" {
 		cmd := u.command("opencode", "auth", "import", "--standalone")
-		cmd.Stdin = strings.NewReader(`[{"id": "cred_1", "integrationID": "mock", "label": "mine", "active": true, "value": {"type": "key", "key": "` + providertest.Key + `"}}]`)
+		cmd.Stdin = strings.NewReader(`[{"id": "cred_1", "integrationID": "mock", "label": ` +
+			`"mine", "active": true, "value": {"type": "key", "key": "` + providertest.Key + `"}}]`)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
@@ -77,7 +83,8 @@ func (u user) logIn(t *testing.T, program string) {
 }
 
 // quiet keeps the programs from trying any host but the provider.
-var quiet = []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "NO_GCE_CHECK=true"}
+var quiet = []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
+	"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "NO_GCE_CHECK=true"}
 
 func (u user) env() []string {
 	return append(quiet, "PATH="+os.Getenv("PATH"), "HOME="+u.home, "TMPDIR="+u.temp,

@@ -47,7 +47,8 @@ func openVolna(ctx context.Context, spec config.ModelSpec, args []string, env en
 	if err := cmp.Or(flags.Parse(args[1:]), checkVolna(flags, *model, *seconds)); err != nil {
 		var known []string
 		flags.VisitAll(func(f *pflag.Flag) { known = append(known, "--"+f.Name) })
-		return Model{}, diag.Hint(fmt.Errorf("volna-skillcheck-%s: %w", name, err), "it takes %s", strings.Join(known, ", "))
+		return Model{},
+			diag.Hint(fmt.Errorf("volna-skillcheck-%s: %w", name, err), "it takes %s", strings.Join(known, ", "))
 	}
 	if flags.Changed("temperature") {
 		spec.Temperature = &temperature

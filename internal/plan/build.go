@@ -31,7 +31,8 @@ type planner struct {
 // the change brings or needs, or a failure to fetch a file.
 func Build(base, head *repo.Tree, cfg config.File, opts Options) (Plan, error) {
 	for _, pattern := range opts.Paths {
-		if len(instructions.Glob(head, pattern)) == 0 && len(instructions.Glob(base, pattern)) == 0 && !reachable(head, pattern) {
+		if len(instructions.Glob(head, pattern)) == 0 && len(instructions.Glob(base, pattern)) == 0 &&
+			!reachable(head, pattern) {
 			return Plan{}, diag.Hint(cmp.Or(head.Err(), fmt.Errorf("%q matches no file in either revision", pattern)),
 				"name a file, a directory or a glob, such as AGENTS.md or 'skills/**'; files that git ignores do not count")
 		}
@@ -50,7 +51,8 @@ func reachable(tree *repo.Tree, name string) bool {
 // failure to fetch a file.
 func Survey(tree *repo.Tree, cfg config.File, paths ...string) (Plan, error) {
 	nothing := repo.New(context.Background(), "", nil, nil)
-	result, err := (&planner{opts: Options{CasesFrom: config.FromHead, Paths: paths}, survey: true}).plan(nothing, tree, cfg)
+	result, err := (&planner{opts: Options{CasesFrom: config.FromHead, Paths: paths}, survey: true}).plan(nothing,
+		tree, cfg)
 	result.Skipped = nil
 	for i := range result.Targets {
 		t := &result.Targets[i]
@@ -66,7 +68,9 @@ func Survey(tree *repo.Tree, cfg config.File, paths ...string) (Plan, error) {
 }
 
 func (p *planner) plan(base, head *repo.Tree, cfg config.File) (Plan, error) {
-	if err := repo.Batch(func() { p.earlier, p.settings = readSettings(base), readSettings(head) }, base, head); err != nil {
+	if err := repo.Batch(func() {
+		p.earlier, p.settings = readSettings(base), readSettings(head)
+	}, base, head); err != nil {
 		return Plan{}, err
 	}
 	p.configure(base, head, cfg)
@@ -93,7 +97,8 @@ func (p *planner) plan(base, head *repo.Tree, cfg config.File) (Plan, error) {
 	}
 	result.Findings = slices.Concat(compared.Findings, p.findings)
 	byPlace := func(a, b diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Code, b.Code),
+			cmp.Compare(a.Message, b.Message))
 	}
 	slices.SortFunc(result.Findings, byPlace)
 	result.Findings = slices.CompactFunc(result.Findings, func(a, b diag.Diagnostic) bool { return byPlace(a, b) == 0 })
@@ -162,5 +167,6 @@ func (p *planner) wanted(names ...string) bool {
 }
 
 func (p *planner) note(path string, line int, level diag.Level, code diag.Code, format string, args ...any) {
-	p.findings = append(p.findings, diag.Diagnostic{Path: path, Line: max(line, 1), Level: level, Code: code, Message: fmt.Sprintf(format, args...)})
+	p.findings = append(p.findings,
+		diag.Diagnostic{Path: path, Line: max(line, 1), Level: level, Code: code, Message: fmt.Sprintf(format, args...)})
 }

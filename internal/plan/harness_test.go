@@ -233,10 +233,12 @@ const (
 var (
 	project = files{"AGENTS.md": "Use tabs.\n", ".ruletrial/cases.json": cases("a")}
 	deploy  = files{
-		"skills/deploy/SKILL.md":                 skill("deploy", "Ships a release.", "Tag first.\nThen push.\nThen watch."),
+		"skills/deploy/SKILL.md": skill("deploy", "Ships a release.",
+			"Tag first.\nThen push.\nThen watch."),
 		"skills/deploy/evals/evals.json":         evals,
 		"skills/deploy/evals/trigger-evals.json": triggers,
 	}
 	spaces     = files{"AGENTS.md": "Use spaces.\n"}
-	deployEdit = files{"skills/deploy/SKILL.md": skill("deploy", "Ships a release.", "Tag last.\nThen push.\nThen watch.")}
+	deployEdit = files{"skills/deploy/SKILL.md": skill("deploy", "Ships a release.",
+		"Tag last.\nThen push.\nThen watch.")}
 )

@@ -85,7 +85,9 @@ func (lib *library) suitesFor(c instructions.Change) []loaded {
 			places = append(places, p)
 		}
 	}
-	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(int(a.home-b.home), int(b.certainty-a.certainty)) })
+	slices.SortStableFunc(places, func(a, b place) int {
+		return cmp.Or(int(a.home-b.home), int(b.certainty-a.certainty))
+	})
 	opts := suite.Options{UnderTest: slices.Concat(c.Names, c.ChangedFiles)}
 	if c.Skill != nil {
 		opts.SkillDir = c.Dirs[max(0, slices.IndexFunc(c.Dirs, func(dir string) bool { return isSkillDir(lib.tree, dir) }))]
@@ -131,7 +133,8 @@ func (lib *library) belongs(p place, c instructions.Change) bool {
 // skillNames returns what a skill is called in either revision, the head's name first.
 func skillNames(c instructions.Change) []string {
 	var names []string
-	for _, name := range []string{c.Skill.New.Name, c.Skill.Old.Name, path.Base(c.Skill.New.Dir), path.Base(c.Skill.Old.Dir)} {
+	for _, name := range []string{c.Skill.New.Name, c.Skill.Old.Name, path.Base(c.Skill.New.Dir),
+		path.Base(c.Skill.Old.Dir)} {
 		if name != "" && name != "." && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

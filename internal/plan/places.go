@@ -46,8 +46,9 @@ type place struct {
 
 var (
 	// suiteStem matches the names that suites go by; evalStem is looser.
-	suiteStem = regexp.MustCompile(`(?i)^(evals?|cases|triggers?[-_.]?(evals?|tests?|quer).*|eval[-_]?(quer|set).*|evals[-_.].*|.*[-_.](evals|cases)|promptfooconfig.*)$`)
-	evalStem  = regexp.MustCompile(`(?i)(^|[-_.])(evals?|triggers?)([-_.]|$)`)
+	suiteStem = regexp.MustCompile(`(?i)^(evals?|cases|triggers?[-_.]?(evals?|tests?|` +
+		`quer).*|eval[-_]?(quer|set).*|evals[-_.].*|.*[-_.](evals|cases)|promptfooconfig.*)$`)
+	evalStem = regexp.MustCompile(`(?i)(^|[-_.])(evals?|triggers?)([-_.]|$)`)
 	// nameAffix is what stands around a skill's name in a file's name, as in evals-NAME.json.
 	nameAffix = regexp.MustCompile(`(?i)^((evals?|triggers?)[-_.])+|([-_.](evals?|triggers?|cases))+$`)
 )
@@ -80,7 +81,8 @@ func locate(tree *repo.Tree, name string) (place, bool) {
 		at = path.Join(at, next)
 	}
 	inEvals := isEvalsDir(dir) || isEvalsDir(path.Dir(dir))
-	if !inEvals && !evalStem.MatchString(stem(name)) || instructions.Foreign(name) || strings.HasPrefix(name, ".github/workflows/") {
+	if !inEvals && !evalStem.MatchString(stem(name)) || instructions.Foreign(name) ||
+		strings.HasPrefix(name, ".github/workflows/") {
 		return place{}, false
 	}
 	p.home = elsewhere
@@ -147,7 +149,8 @@ func (p place) names(skill []string) bool {
 		p.home == elsewhere && slices.Contains(skill, nameAffix.ReplaceAllString(stem(p.path), ""))
 }
 
-// caseDirs returns the directories that have a .ruletrial directory with a possible suite in it, or a link of that name.
+// caseDirs returns the directories that have a .ruletrial directory with a possible suite in it, or a
+// link of that name.
 func caseDirs(trees ...*repo.Tree) []string {
 	var dirs []string
 	for _, tree := range trees {

@@ -25,7 +25,8 @@ func TestFourHundredSkills(t *testing.T) {
 	all, hundreds := with(project), files{}
 	for i := range 400 {
 		dir := fmt.Sprintf("skills/skill-%03d", i)
-		all = with(all, numberedSkill(i, "Old.", "Old."), files{dir + "/references/a.md": dir, dir + "/evals/evals.json": cases(dir), dir + "/evals/triggers.json": triggers})
+		all = with(all, numberedSkill(i, "Old.", "Old."), files{dir + "/references/a.md": dir,
+			dir + "/evals/evals.json": cases(dir), dir + "/evals/triggers.json": triggers})
 		if i < 350 {
 			all[".claude/"+dir] = link("../../" + dir)
 		}
@@ -77,10 +78,12 @@ func TestFourHundredSkills(t *testing.T) {
 func TestFailedFetchIsAnError(t *testing.T) {
 	t.Parallel()
 	repo := gittest.New(t)
-	base := repo.Commit(with(project, deploy, files{settingsFile: "alpha: 0.05\n", "CLAUDE.md": link("AGENTS.md"), "AGENTS.md": "Read @a.md\n", "a.md": "Old.\n",
-		"skills/lint/SKILL.md": skill("lint", "Lints.", "x")}))
+	base := repo.Commit(with(project, deploy,
+		files{settingsFile: "alpha: 0.05\n", "CLAUDE.md": link("AGENTS.md"), "AGENTS.md": "Read @a.md\n", "a.md": "Old.\n",
+			"skills/lint/SKILL.md": skill("lint", "Lints.", "x")}))
 	head := repo.Commit(files{"a.md": "New.\n", deployFile: skill("deploy", "New.", "New.")})
-	for id := range strings.FieldsSeq(repo.Git("ls-tree", "-r", "--object-only", base) + "\n" + repo.Git("ls-tree", "-r", "--object-only", head)) {
+	for id := range strings.FieldsSeq(repo.Git("ls-tree", "-r", "--object-only", base) +
+		"\n" + repo.Git("ls-tree", "-r", "--object-only", head)) {
 		server := fakegithub.New(t, repo)
 		server.NoGraphQL = true
 		server.Fail(fakegithub.Fault{Match: id, Status: http.StatusNotFound})
@@ -94,7 +97,8 @@ func TestFailedFetchIsAnError(t *testing.T) {
 func BenchmarkNoInstructionChange(b *testing.B) {
 	all := with(project, deploy, files{"CLAUDE.md": link("AGENTS.md"), settingsFile: "alpha: 0.05\n"})
 	for i := range 50_000 {
-		all[fmt.Sprintf("src/package%02d/module%02d/file%d.%s", i%50, i/50%50, i, []string{"go", "ts", "py", "md", "json"}[i%7%5])] = fmt.Sprintln(i % 100)
+		all[fmt.Sprintf("src/package%02d/module%02d/file%d.%s", i%50, i/50%50, i,
+			[]string{"go", "ts", "py", "md", "json"}[i%7%5])] = fmt.Sprintln(i % 100)
 	}
 	repo := gittest.New(b)
 	repo.Commit(all)

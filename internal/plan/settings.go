@@ -39,7 +39,8 @@ func misnamedSettings(tree *repo.Tree) settingsFile {
 	if _, ok := tree.Lookup(name); !ok {
 		return settingsFile{}
 	}
-	return settingsFile{present: true, err: diag.Hint(fmt.Errorf("%s: settings are read only from %s", name, config.FileName), "rename the file")}
+	return settingsFile{present: true,
+		err: diag.Hint(fmt.Errorf("%s: settings are read only from %s", name, config.FileName), "rename the file")}
 }
 
 // Settings returns the .ruletrial.yml that sets the bar. Under FromBase that is the
@@ -74,7 +75,8 @@ func ownBar(baseErr error, cfg config.File) diag.Diagnostic {
 	f := diag.Diagnostic{Path: config.FileName, Line: 1, Level: diag.Notice, Code: SettingsFromHead,
 		Message: "The base has no " + config.FileName + ", so this run uses the head's."}
 	if baseErr != nil {
-		f.Level, f.Message = diag.Warning, fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
+		f.Level, f.Message = diag.Warning,
+			fmt.Sprintf("The base's settings are invalid (%v), so this run uses the head's.", baseErr)
 	}
 	if keys := barKeys(cfg); len(keys) > 0 {
 		f.Level = diag.Warning

@@ -14,7 +14,8 @@ import (
 
 // target gives a change its cases.
 func (p *planner) target(c instructions.Change) Target {
-	t := Target{Path: c.Path, OldPath: c.OldPath, Status: c.Status, ChangedFiles: c.ChangedFiles, Text: Sides{c.Old, c.New}}
+	t := Target{Path: c.Path, OldPath: c.OldPath, Status: c.Status, ChangedFiles: c.ChangedFiles,
+		Text: Sides{c.Old, c.New}}
 	if c.Skill != nil {
 		t.Skill = cmp.Or(c.Skill.New.Name, c.Skill.Old.Name)
 	}
@@ -65,12 +66,14 @@ func (p *planner) choose(c instructions.Change, was, now []loaded) (entries []en
 	p.noteSuites(was)
 	for _, l := range was {
 		if l.broken() {
-			p.note(l.path, 1, diag.Warning, InvalidSuite, "The base's version of this suite is invalid (%v), so it sets no bar for this change.", l.err)
+			p.note(l.path, 1, diag.Warning, InvalidSuite,
+				"The base's version of this suite is invalid (%v), so it sets no bar for this change.", l.err)
 		}
 	}
 	brought := withFate(after, added)
 	if len(before) == 0 && len(brought) > 0 && !p.distrustsHead() && c.Status != instructions.Added {
-		p.note(brought[0].file, 1, diag.Notice, casesFromHead, "The base has no cases for %s, so it is tried on those that this change brings.", c.Path)
+		p.note(brought[0].file, 1, diag.Notice, casesFromHead,
+			"The base has no cases for %s, so it is tried on those that this change brings.", c.Path)
 	}
 	return slices.Concat(before, brought), true
 }
@@ -90,7 +93,8 @@ func (p *planner) noteSuites(suites []loaded) {
 func (p *planner) view(t *Target, c instructions.Change, e *entry) (name string, runs bool) {
 	switch {
 	case e.IsTrigger() && c.Skill == nil:
-		p.note(e.file, 1, diag.Warning, strayTrigger, "Trigger cases are not run for %s, which is no skill. Move them to the skill's evals directory.", c.Path)
+		p.note(e.file, 1, diag.Warning, strayTrigger,
+			"Trigger cases are not run for %s, which is no skill. Move them to the skill's evals directory.", c.Path)
 		return "", false
 	case e.IsTrigger():
 		e.Case = e.ForSkill(triggerNames(c.Skill)...)

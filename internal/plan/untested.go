@@ -20,10 +20,12 @@ func (p *planner) noteUntested(t *Target, c instructions.Change) {
 	}
 	if len(steps) > 0 {
 		if at, found := firstUncovered(t.Text, steps); found {
-			p.note(at.Path, at.Line, diag.Warning, untestedEdit, "This edit is in no section that a fixture step tests. Add a step for it, or cases in %s.", t.CasesPath)
+			p.note(at.Path, at.Line, diag.Warning, untestedEdit,
+				"This edit is in no section that a fixture step tests. Add a step for it, or cases in %s.", t.CasesPath)
 		}
 	} else if c.Skill.Body && c.Status == instructions.Added {
-		p.note(t.Path, 1, diag.Warning, untestedEdit, "Only its trigger cases run, and they never see its instructions. Add cases for its answers in %s.", t.CasesPath)
+		p.note(t.Path, 1, diag.Warning, untestedEdit,
+			"Only its trigger cases run, and they never see its instructions. Add cases for its answers in %s.", t.CasesPath)
 	} else if c.Skill.Body {
 		t.NoCases = &diag.Diagnostic{Code: BodyNotReached, Path: t.CasesPath}
 	}

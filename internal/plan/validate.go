@@ -71,7 +71,8 @@ func coveredBy(patterns []string, name string) bool {
 // validateSuites reads the suites that the head edits, whether or not a target needs them today.
 func (p *planner) validateSuites() {
 	changed := slices.DeleteFunc(slices.Collect(repo.Differing(p.base.tree, p.head.tree)), func(name string) bool {
-		return !suite.IsSuiteName(name) && !strings.Contains(name, "/fixtures/") && !strings.Contains(name, instructions.CasesDir+"/") &&
+		return !suite.IsSuiteName(name) && !strings.Contains(name, "/fixtures/") &&
+			!strings.Contains(name, instructions.CasesDir+"/") &&
 			!strings.Contains(name, instructions.EvalsDir+"/") || !p.wanted(name) || p.scope.Excluded(name)
 	})
 	if len(changed) == 0 {
@@ -165,7 +166,8 @@ func (lib *library) groups() []*group {
 
 // instructionsIn returns the names that a directory's main instructions can have.
 func instructionsIn(dir string) []string {
-	return []string{path.Join(dir, "SKILL.md"), path.Join(dir, "AGENTS.md"), path.Join(dir, "CLAUDE.md"), path.Join(dir, "GEMINI.md")}
+	return []string{path.Join(dir, "SKILL.md"), path.Join(dir, "AGENTS.md"),
+		path.Join(dir, "CLAUDE.md"), path.Join(dir, "GEMINI.md")}
 }
 
 // validateSettings looks for globs in the head's settings that match nothing.
@@ -173,16 +175,20 @@ func (p *planner) validateSettings(changes []instructions.Change) {
 	for _, t := range p.settings.Targets {
 		known := slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return old.Path == t.Path })
 		if len(instructions.Glob(p.head.tree, t.Path)) == 0 && (!known || len(instructions.Glob(p.base.tree, t.Path)) > 0) {
-			p.note(config.FileName, p.settings.lineOf(t.Path), diag.Warning, missingTarget, "The target %q matches no file, so it is never tested.", t.Path)
+			p.note(config.FileName, p.settings.lineOf(t.Path), diag.Warning, missingTarget,
+				"The target %q matches no file, so it is never tested.", t.Path)
 		}
 		needed := slices.ContainsFunc(changes, func(c instructions.Change) bool { return covers(t.Path, c.Names) })
 		for _, pattern := range t.Cases {
 			if len(p.head.named(pattern)) > 0 {
 				continue
 			}
-			err := &diag.Diagnostic{Path: config.FileName, Line: p.settings.lineOf(pattern), Message: fmt.Sprintf("the cases %q match no suite", pattern),
-				Hint: "add the suite, or correct the path, which starts at the repository's root"}
-			brought := !slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool { return slices.Contains(old.Cases, pattern) })
+			err := &diag.Diagnostic{Path: config.FileName, Line: p.settings.lineOf(pattern),
+				Message: fmt.Sprintf("the cases %q match no suite", pattern),
+				Hint:    "add the suite, or correct the path, which starts at the repository's root"}
+			brought := !slices.ContainsFunc(p.earlier.Targets, func(old config.Target) bool {
+				return slices.Contains(old.Cases, pattern)
+			})
 			switch deleted := len(p.base.named(pattern)) > 0; {
 			case deleted && (!needed || p.opts.CasesFrom != config.FromHead):
 				p.warn(config.FileName, MissingSuite, err)

@@ -53,13 +53,16 @@ const maxListed = 1536
 // listing is the text that trigger cases are answered under. Of skills with one name, own is the one listed.
 func listing(skills []instructions.Skill, own instructions.Skill) instructions.Text {
 	if own.Name != "" {
-		skills = append(slices.DeleteFunc(slices.Clone(skills), func(s instructions.Skill) bool { return s.Name == own.Name }), own)
+		skills = append(slices.DeleteFunc(slices.Clone(skills), func(s instructions.Skill) bool {
+			return s.Name == own.Name
+		}), own)
 		slices.SortFunc(skills, func(a, b instructions.Skill) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	var items []suite.Skill
 	for _, s := range skills {
 		description := []rune(s.Description)
-		items = append(items, suite.Skill{Name: s.Name, Description: string(description[:min(len(description), maxListed)])})
+		items = append(items,
+			suite.Skill{Name: s.Name, Description: string(description[:min(len(description), maxListed)])})
 	}
 	var b instructions.Builder
 	for line := range strings.Lines(suite.TriggerInstruction(items)) {
@@ -96,7 +99,9 @@ func (p *planner) stepView(t *Target, c instructions.Change, e entry) (name stri
 
 // stepText is what a step's cases are answered under in one revision. Where the heading
 // is missing the whole file stands in, so that renaming a section does not read as deleting it.
-func stepText(tree *repo.Tree, c instructions.Change, step *suite.Step, headings []string) (text instructions.Text, found bool) {
+func stepText(
+	tree *repo.Tree, c instructions.Change, step *suite.Step, headings []string,
+) (text instructions.Text, found bool) {
 	var b instructions.Builder
 	for i, name := range append([]string{step.SkillMD}, step.AlsoInclude...) {
 		file := findMoved(tree, c, name)

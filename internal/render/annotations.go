@@ -23,7 +23,8 @@ type Annotation struct {
 func Annotations(g *report.Gate) (all []Annotation) {
 	add := func(level diag.Level, path string, line, endLine int, title, message string) {
 		line = max(line, 1)
-		all = append(all, Annotation{level, path, line, max(line, endLine), Line("ruletrial: " + title), Line(words.Clip(message, 1000))})
+		all = append(all,
+			Annotation{level, path, line, max(line, endLine), Line("ruletrial: " + title), Line(words.Clip(message, 1000))})
 	}
 	for _, t := range WorstFirst(g) {
 		level := diag.Warning

@@ -82,7 +82,8 @@ var reasons = map[diag.Code]string{
 		"merge them first, or have a maintainer run it with cases-from: head.",
 	plan.NoTriggerCases: "Only its name or description changed, and it has no trigger cases: " +
 		"add queries with should_trigger to {path}.",
-	plan.NoStepChanged: "No section that its fixtures test changed: add a step for the edited section, or cases in {path}.",
+	plan.NoStepChanged: "No section that its fixtures test changed: add a step for the edited section, " +
+		"or cases in {path}.",
 	plan.OnlyTriggers: "It has only trigger cases, which test a skill's name and description: " +
 		"add cases for its answers in {path}.",
 	plan.BodyNotReached: "Its instructions changed too, and its trigger cases never see those: " +
@@ -97,7 +98,8 @@ var reasons = map[diag.Code]string{
 var noteSentences = map[diag.Code]string{
 	report.CallsFailed:  "{trials trial} failed",
 	report.StillSuspect: "The run ended before it could settle {n loss}: {cases}.",
-	report.AnswersRepeat: "{n loss} could not be confirmed, because the reruns only repeated the same answers: {cases}. " +
+	report.AnswersRepeat: "{n loss} could not be confirmed, " +
+		"because the reruns only repeated the same answers: {cases}. " +
 		"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.",
 	report.JudgeUnreliable: "The judge contradicted itself or abstained in {unclear} of {judged judged trial}. " +
 		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",

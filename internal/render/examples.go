@@ -91,7 +91,8 @@ func (e example) grounds() (lines []string) {
 	for _, side := range []report.Side{report.New, report.Old} {
 		for _, check := range e.trial.Checks[side] {
 			if !check.Passed && len(lines) < 4 {
-				lines = append(lines, fmt.Sprintf("The %s answer fails the check %s: %s", side, check.Kind, words.Clip(check.Value, 160)))
+				lines = append(lines,
+					fmt.Sprintf("The %s answer fails the check %s: %s", side, check.Kind, words.Clip(check.Value, 160)))
 			}
 		}
 	}

@@ -20,10 +20,12 @@ type room struct {
 	rows, lines, examples, answer int
 }
 
+func (r room) less() room { return room{r.rows / 2, r.lines / 2, r.examples / 2, r.answer * 2 / 3} }
+
 // Markdown returns the comment on a report in at most limit bytes, which must be 4,096
 // or more. It shows less of everything until the text fits, and always keeps the verdict.
 func Markdown(g *report.Gate, links Links, limit int) string {
-	for r := (room{rows: 160, lines: 40, examples: 8, answer: 2400}); ; r = (room{r.rows / 2, r.lines / 2, r.examples / 2, r.answer * 2 / 3}) {
+	for r := (room{rows: 160, lines: 40, examples: 8, answer: 2400}); ; r = r.less() {
 		m := markdown{room: r, gate: g, targets: WorstFirst(g)}
 		m.verdict()
 		m.table()
@@ -69,7 +71,8 @@ func (m *markdown) table() {
 	if len(m.targets) == 0 || m.rows == 0 {
 		return
 	}
-	m.printf("\n| Instructions | Verdict | Wins | Losses | Ties | Unclear | Size | Answer length |\n| --- | --- | --: | --: | --: | --: | --: | --: |\n")
+	m.printf("\n| Instructions | Verdict | Wins | Losses | Ties | Unclear | Size | Answer length |\n" +
+		"| --- | --- | --: | --: | --: | --: | --: | --: |\n")
 	for _, t := range m.targets[:min(len(m.targets), m.rows)] {
 		counts, length := "| | |", ""
 		if c := t.Comparison; c != nil && len(t.Drafted) == 0 {
@@ -152,13 +155,15 @@ func (m *markdown) cases() {
 	}
 	slices.SortStableFunc(all, func(a, b placed) int { return int(ConcernOf(b.Case) - ConcernOf(a.Case)) })
 	for _, e := range all[:min(len(all), m.examples)] {
-		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(Name(e.ID)), CaseSummary(e.Case), inHTML(words.Clip(e.path, 200)))
+		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(Name(e.ID)),
+			CaseSummary(e.Case), inHTML(words.Clip(e.path, 200)))
 		m.printf("**Input:** %s\n\n", m.text(e.spec.Input))
 		if e.spec.Criteria != "" {
 			m.printf("**Criteria:** %s\n\n", m.text(e.spec.Criteria))
 		}
 		for _, side := range []report.Side{report.Old, report.New} {
-			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)), pre("", words.Clip(e.trial.Answers[side], m.answer)))
+			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)),
+				pre("", words.Clip(e.trial.Answers[side], m.answer)))
 		}
 		for _, line := range e.grounds() {
 			m.printf("%s\n\n", m.text(line))

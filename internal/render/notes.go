@@ -14,7 +14,8 @@ func Notes(t report.Target) (notes []diag.Diagnostic) {
 		notes = append(notes, diag.Diagnostic{Level: level, Message: fmt.Sprintf(format, args...)})
 	}
 	if t.BlameSearch != nil && len(t.Blame) == 0 {
-		add(diag.Notice, "Blame: not isolated. The evidence singles out none of the %s.", words.Count(t.BlameSearch.Hunks, "hunk"))
+		add(diag.Notice, "Blame: not isolated. The evidence singles out none of the %s.",
+			words.Count(t.BlameSearch.Hunks, "hunk"))
 	}
 	if len(t.EditedCases) > 0 {
 		add(diag.Warning, "Edited by this change, and run as the base has them: %s.", words.List(t.EditedCases))
@@ -27,7 +28,8 @@ func Notes(t report.Target) (notes []diag.Diagnostic) {
 	}
 	for i, n := range t.Comparison.Notes {
 		// More drafted cases would not show an improvement either.
-		if drafted := len(t.Drafted) > 0; drafted && n.Code != report.TooFewCases || !drafted && i != doubtNote(t.Comparison) {
+		if drafted := len(t.Drafted) > 0; drafted && n.Code != report.TooFewCases ||
+			!drafted && i != doubtNote(t.Comparison) {
 			notes = append(notes, wordNote(t.Comparison, n))
 		}
 	}

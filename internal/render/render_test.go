@@ -27,21 +27,26 @@ import (
 
 // filled returns a failing report with text in every place that users or models fill.
 func filled(text string, targets int) *report.Gate {
-	g := &report.Gate{Head: "abc", FailOn: verdict.Named(config.New().FailOn), Models: report.Models{Model: text, JudgeModel: text + "j"}}
+	g := &report.Gate{Head: "abc", FailOn: verdict.Named(config.New().FailOn),
+		Models: report.Models{Model: text, JudgeModel: text + "j"}}
 	for i := range targets {
 		lost := report.Trial{
-			Status: report.Evaluated, Better: verdict.Old, Answers: map[report.Side]string{report.Old: text, report.New: text + "n"},
-			Checks:    map[report.Side][]suite.CheckResult{report.New: {{Kind: suite.Contains, Value: text}}},
-			Judgments: []report.Judgment{{PresentationOrder: []report.Side{report.Old, report.New}, Winner: adapters.WinnerA, Reason: text}},
+			Status: report.Evaluated, Better: verdict.Old,
+			Answers: map[report.Side]string{report.Old: text, report.New: text + "n"},
+			Checks:  map[report.Side][]suite.CheckResult{report.New: {{Kind: suite.Contains, Value: text}}},
+			Judgments: []report.Judgment{{PresentationOrder: []report.Side{report.Old, report.New},
+				Winner: adapters.WinnerA, Reason: text}},
 		}
 		c := &report.Comparison{
 			Status: report.Completed, Config: report.Config{Rule: verdict.Rule{Policy: config.Strict, Repeats: 1}},
-			Suite: []suite.Case{{ID: text, Input: text, Criteria: text}}, Cases: []report.Case{{ID: text, Trials: []report.Trial{lost}}},
+			Suite: []suite.Case{{ID: text, Input: text, Criteria: text}},
+			Cases: []report.Case{{ID: text, Trials: []report.Trial{lost}}},
 		}
 		derive.Comparison(c)
 		path := fmt.Sprint(text, i)
 		g.Targets = append(g.Targets,
-			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c, RemovedCases: []string{text}, Blame: []instructions.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
+			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c,
+				RemovedCases: []string{text}, Blame: []instructions.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
 			report.Target{Path: path + "b", Status: instructions.Added, Reasons: []diag.Diagnostic{{Message: text}}})
 		g.Findings = append(g.Findings, diag.Diagnostic{Path: text, Level: diag.Warning, Message: text})
 		g.Skipped = append(g.Skipped, instructions.Skipped{Path: text, Reason: "whitespace_only"})
@@ -52,16 +57,21 @@ func filled(text string, targets int) *report.Gate {
 
 func hostile() *rapid.Generator[string] {
 	pieces := []string{
-		"@octocat", " ", "\n", "\n\n", "\r", "#12", "GH-3", "![x](https://example.test/i.png)", "<img src=x>", "</details>", "</pre>", "</code>", "<!--", "```", "`", "~~~",
-		"|", "\\", "*a*", "**", "_a_", "__", "_", "a", "é", "[a]: b", "[^1]", "www.example.test", "a@example.test", "&#64;x", "$x$", "# ", "- ", "1. ", "---", "    ", "~a~",
+		"@octocat", " ", "\n", "\n\n", "\r", "#12", "GH-3", "![x](https://example.test/i.png)",
+		"<img src=x>", "</details>", "</pre>", "</code>", "<!--", "```", "`", "~~~",
+		"|", "\\", "*a*", "**", "_a_", "__", "_", "a", "é", "[a]: b", "[^1]", "www.example.test",
+		"a@example.test", "&#64;x", "$x$", "# ", "- ", "1. ", "---", "    ", "~a~",
 		"\x1b[31m", "\u009b", "\u202e", "::error::x", "##[error]x",
 	}
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), func(p []string) string { return strings.Join(p, "") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6), func(p []string) string {
+		return strings.Join(p, "")
+	})
 }
 
 func toHTML(t *testing.T, markdown string) string {
 	var b bytes.Buffer
-	md := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(mdhtml.WithUnsafe()))
+	md := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
+		goldmark.WithRendererOptions(mdhtml.WithUnsafe()))
 	if err := md.Convert([]byte(markdown), &b); err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +79,8 @@ func toHTML(t *testing.T, markdown string) string {
 }
 
 func TestTextStaysTextInAComment(t *testing.T) {
-	tags, blocks, live := regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`(?s)<pre.*?</pre>`), regexp.MustCompile(`@\w|#\d|\bGH-\d`)
+	tags, blocks, live := regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`(?s)<pre.*?</pre>`),
+		regexp.MustCompile(`@\w|#\d|\bGH-\d`)
 	want := tags.FindAllString(toHTML(t, Markdown(filled("plain", 1), Links{}, 65536)), -1)
 	for seed := range 500 {
 		text := hostile().Example(seed)
@@ -98,7 +109,8 @@ func TestTextStaysTextOnATerminalAndInALog(t *testing.T) {
 			lines = append(lines, a.Title, a.Message)
 		}
 		for _, line := range lines {
-			if strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "##[") || strings.HasPrefix(strings.TrimSpace(line), "::") {
+			if strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "##[") ||
+				strings.HasPrefix(strings.TrimSpace(line), "::") {
 				t.Fatalf("%q gave the line %q", text, line)
 			}
 		}
@@ -111,7 +123,8 @@ func TestACommentAlwaysFitsAndKeepsItsVerdict(t *testing.T) {
 		g := filled(text, 143)
 		for _, limit := range []int{4096, 20000, 65000} {
 			got := Markdown(g, links, limit)
-			if len(got) > limit || !strings.Contains(got, "ruletrial: regression") || !strings.Contains(got, links.Artifact) ||
+			if len(got) > limit || !strings.Contains(got, "ruletrial: regression") ||
+				!strings.Contains(got, links.Artifact) ||
 				strings.Count(got, "<details>") != strings.Count(got, "</details>") {
 				t.Errorf("limit %d: %d bytes:\n%.500s", limit, len(got), got)
 			}

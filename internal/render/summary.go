@@ -83,7 +83,9 @@ func Headline(g *report.Gate) string {
 			words.Count(len(targets), "target"), words.Count(g.Budget.FirstRound, "call"), words.Number(g.Budget.MaxCalls))
 	}
 	line := targets[0].Path + ": " + TargetSummary(targets[0])
-	if alike := len(slices.DeleteFunc(targets, func(t report.Target) bool { return t.Verdict != g.Verdict })) - 1; alike > 0 {
+	if alike := len(slices.DeleteFunc(targets, func(t report.Target) bool {
+		return t.Verdict != g.Verdict
+	})) - 1; alike > 0 {
 		line += fmt.Sprintf(" The verdict is the same for %s.", words.Count(alike, "other target"))
 	}
 	return line
@@ -122,7 +124,9 @@ func GateStatus(g *report.Gate) string {
 
 // WorstFirst returns the targets in the order of their verdicts.
 func WorstFirst(g *report.Gate) []report.Target {
-	return slices.SortedStableFunc(slices.Values(g.Targets), func(a, b report.Target) int { return verdict.Compare(a.Verdict, b.Verdict) })
+	return slices.SortedStableFunc(slices.Values(g.Targets), func(a, b report.Target) int {
+		return verdict.Compare(a.Verdict, b.Verdict)
+	})
 }
 
 // TargetSummary says what was found for a target.
@@ -142,7 +146,8 @@ func TargetSummary(t report.Target) string {
 }
 
 func advice(t report.Target) string {
-	text := fmt.Sprintf("A model drafted %s from this change; they are in the report, for a person to review.", words.Count(len(t.Drafted), "case"))
+	text := fmt.Sprintf("A model drafted %s from this change; they are in the report, for a person to review.",
+		words.Count(len(t.Drafted), "case"))
 	switch c := t.Comparison; {
 	case c == nil:
 		return text
@@ -169,7 +174,8 @@ func result(c *report.Comparison) string {
 	case verdict.FailedChecks:
 		text := "A check fails under the new text in " + words.List(failingCases(c)) + "."
 		if c.Config.Policy == config.Confirm {
-			text += " It fails under the old one too, but a case that this change adds has to pass: fix the instructions, or the case."
+			text += " It fails under the old one too, but a case that this change adds has to pass: " +
+				"fix the instructions, or the case."
 		}
 		return text
 	case verdict.NotEvaluated:
@@ -192,7 +198,8 @@ func regression(c *report.Comparison) string {
 		for _, i := range regressed {
 			parts = append(parts, Name(c.Cases[i].ID))
 		}
-		return fmt.Sprintf("it lost %d of %s and won %d, across %s.", d.Total.Losses, words.Count(d.Total.Total(), "trial"), d.Total.Wins, words.List(parts))
+		return fmt.Sprintf("it lost %d of %s and won %d, across %s.", d.Total.Losses,
+			words.Count(d.Total.Total(), "trial"), d.Total.Wins, words.List(parts))
 	}
 	for _, i := range regressed {
 		parts = append(parts, Name(c.Cases[i].ID)+" "+CaseSummary(c.Cases[i]))
@@ -212,7 +219,8 @@ func failingCases(c *report.Comparison) (names []string) {
 // doubtNote returns the index of the note that says why a comparison is inconclusive, or -1.
 func doubtNote(c *report.Comparison) int {
 	return slices.IndexFunc(c.Notes, func(n diag.Diagnostic) bool {
-		return c.Summary.Verdict == verdict.Inconclusive && (n.Code == report.AnswersRepeat || n.Code == report.JudgeUnreliable)
+		return c.Summary.Verdict == verdict.Inconclusive &&
+			(n.Code == report.AnswersRepeat || n.Code == report.JudgeUnreliable)
 	})
 }
 
@@ -222,7 +230,8 @@ func doubt(c *report.Comparison) string {
 		return wordNote(c, c.Notes[i]).Message
 	}
 	if muddled := c.Summary.Abstain + c.Summary.Unstable; muddled > 0 {
-		return fmt.Sprintf("The judge abstained or was inconsistent on %s. Sharpen their criteria, or use the confirm policy.", words.Count(muddled, "case"))
+		return fmt.Sprintf("The judge abstained or was inconsistent on %s. Sharpen their criteria, "+
+			"or use the confirm policy.", words.Count(muddled, "case"))
 	}
 	return "Every case was a tie. Add cases that the change should make a difference to."
 }
@@ -247,7 +256,8 @@ func CaseSummary(c report.Case) string {
 	case c.Better == verdict.New:
 		return fmt.Sprintf("won %d of %s%s", all.Wins, words.Count(all.Total(), "trial"), caveat(c.Standing))
 	default:
-		verbs := map[verdict.Outcome]string{verdict.Tie: "tied", verdict.Unstable: "had no steady winner", verdict.Abstain: "could not be judged"}
+		verbs := map[verdict.Outcome]string{verdict.Tie: "tied", verdict.Unstable: "had no steady winner",
+			verdict.Abstain: "could not be judged"}
 		return cmp.Or(verbs[c.Better], "was not run") + caveat(c.Standing)
 	}
 }

@@ -22,13 +22,16 @@ func TestTreeIsAFileSystem(t *testing.T) {
 }
 
 var linked = gittest.Files{
-	"d/e/file": "text", "top": "text", "dir": gittest.Link("d/e"), "d/chain": gittest.Link("../dir/file"), "root": gittest.Link("."),
-	"back": gittest.Link("dir/../chain"), "loop": gittest.Link("loop/x"), "up": gittest.Link("d/../../top"), "abs": gittest.Link("/top"), "dangling": gittest.Link("no"),
+	"d/e/file": "text", "top": "text", "dir": gittest.Link("d/e"), "d/chain": gittest.Link("../dir/file"),
+	"root": gittest.Link("."),
+	"back": gittest.Link("dir/../chain"), "loop": gittest.Link("loop/x"),
+	"up": gittest.Link("d/../../top"), "abs": gittest.Link("/top"), "dangling": gittest.Link("no"),
 }
 
 func TestResolve(t *testing.T) {
 	tree := new(repotest.Source).Tree(linked)
-	for name, want := range map[string]string{"dir/file": "d/e/file", "d/chain": "d/e/file", "back": "d/e/file", "dir": "d/e", "root/root/top": "top", ".": "."} {
+	for name, want := range map[string]string{"dir/file": "d/e/file", "d/chain": "d/e/file",
+		"back": "d/e/file", "dir": "d/e", "root/root/top": "top", ".": "."} {
 		if got, err := tree.Resolve(name); got != want {
 			t.Errorf("%s: got %q (%v), want %q", name, got, err, want)
 		}
@@ -50,7 +53,8 @@ func FuzzResolve(f *testing.F) {
 		for name, content := range linked {
 			files[name] = content
 		}
-		if got, err := new(repotest.Source).Tree(files).Resolve(name); err == nil && !slices.Contains([]string{".", "d", "d/e", "d/e/file", "top"}, got) {
+		if got, err := new(repotest.Source).Tree(files).Resolve(name); err == nil &&
+			!slices.Contains([]string{".", "d", "d/e", "d/e/file", "top"}, got) {
 			t.Errorf("%q is no file or directory of the revision", got)
 		}
 	})
@@ -89,7 +93,8 @@ func TestSourceFailureIsNotAMissingFile(t *testing.T) {
 func TestKnownSizeIsCheckedBeforeReading(t *testing.T) {
 	src := new(repotest.Source)
 	tree := repo.New(t.Context(), "", []repo.Entry{{Path: "big", ID: "=", Size: textfile.MaxSize + 1}}, src)
-	if _, err := tree.Text("big"); err == nil || !strings.Contains(err.Error(), "big: larger than") || len(src.Reads) > 0 {
+	if _, err := tree.Text("big"); err == nil || !strings.Contains(err.Error(), "big: larger than") ||
+		len(src.Reads) > 0 {
 		t.Errorf("got %v after %d reads", err, len(src.Reads))
 	}
 }

@@ -84,7 +84,8 @@ func parse(data []byte) (f File, err error) {
 		err = errors.New("not a report: it has no schema_version")
 	default:
 		err = diag.Hint(fmt.Errorf("schema_version %d is not one that this release reads", head.SchemaVersion),
-			"it reads gate reports of version %d and comparisons of version %d; a newer report needs a newer ruletrial", GateSchema, ComparisonSchema)
+			"it reads gate reports of version %d and comparisons of version %d; a newer report needs a newer ruletrial",
+			GateSchema, ComparisonSchema)
 	}
 	return f, err
 }
@@ -104,7 +105,8 @@ func (c *Comparison) validate() error {
 	}
 	r := c.Config.Rule
 	if r.Version < 0 || r.Version > verdict.LatestVersion {
-		return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", r.Version), "a newer report needs a newer ruletrial")
+		return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", r.Version),
+			"a newer report needs a newer ruletrial")
 	}
 	confirms := r.Policy == config.Confirm && r.Alpha > 0 && r.Alpha < 1 && r.Targets > 0 && r.VoteTrials >= r.Repeats
 	if r.Repeats < 1 || r.Policy != config.Strict && !confirms {

@@ -10,14 +10,17 @@ import (
 )
 
 var (
-	negativeType = regexp.MustCompile(`(?:^|_)(?:not|no|never|absent|absence|negative|excludes?|forbid|forbidden|lacks)(?:_|$)`)
+	negativeType = regexp.MustCompile(`(?:^|_)(?:not|no|never|absent|absence|negative|` +
+		`excludes?|forbid|forbidden|lacks)(?:_|$)`)
 	// Types that look at what the agent did, which an answer does not show.
 	actionType  = regexp.MustCompile(`(?:^|_)(?:files?|dir|tools?|command|script|exit|bash|shell|skill)(?:_|$)`)
 	countType   = regexp.MustCompile(`count|occurrence|^m(?:in|ax)_`)
-	literalType = regexp.MustCompile(`^(?:(?:output|response|text|content|must|does|should|not)_)*i?(?:contains?|includes?)(?:_text|_string)?(?:_any|_all)?$`)
-	regexType   = regexp.MustCompile(`regex|pattern|matches`)
-	operandKey  = regexp.MustCompile(`^(?:values?|terms|keywords|patterns?|path|file|expected|check|description|min|max|count|negate)$`)
-	wordBreak   = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
+	literalType = regexp.MustCompile(`^(?:(?:output|response|text|content|must|does|` +
+		`should|not)_)*i?(?:contains?|includes?)(?:_text|_string)?(?:_any|_all)?$`)
+	regexType  = regexp.MustCompile(`regex|pattern|matches`)
+	operandKey = regexp.MustCompile(`^(?:values?|terms|keywords|patterns?|path|file|` +
+		`expected|check|description|min|max|count|negate)$`)
+	wordBreak = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
 )
 
 func snakeCase(s string) string { return strings.ToLower(wordBreak.ReplaceAllString(s, "${1}_${2}")) }
@@ -48,8 +51,9 @@ func (l *loader) readAssertion(c *Case, n *document.Node) string {
 	case literalType.MatchString(kind) && len(scalars(values)) > 0:
 		// Runners differ on whether case matters, so where the file does not say, the reading that blocks less is taken.
 		ignore, stated := ignoresCase(n)
-		err = c.Checks.addSubstrings(scalars(values), substrings{negated: negated, ignoreCase: pick(stated, ignore, !negated),
-			anyOf: strings.HasSuffix(kind, "_any") || negated && !strings.HasSuffix(kind, "_all")})
+		err = c.Checks.addSubstrings(scalars(values),
+			substrings{negated: negated, ignoreCase: pick(stated, ignore, !negated),
+				anyOf: strings.HasSuffix(kind, "_any") || negated && !strings.HasSuffix(kind, "_all")})
 	default:
 		return describe(n)
 	}
@@ -81,7 +85,8 @@ func regexFlags(n *document.Node) string {
 
 // statement returns the sentence in an assertion, if it has one.
 func statement(n *document.Node) string {
-	for _, key := range []string{"text", "description", "check", "assertion", "criterion", "criteria", "expectation", "statement", "rubric"} {
+	for _, key := range []string{"text", "description", "check", "assertion", "criterion",
+		"criteria", "expectation", "statement", "rubric"} {
 		if sentence := n.Get(key).Text(); !isBlank(sentence) {
 			return sentence
 		}
@@ -128,7 +133,8 @@ type substrings struct{ negated, anyOf, ignoreCase bool }
 // addSubstrings uses plain checks where they can say it, and a pattern otherwise.
 func (c *Checks) addSubstrings(values []string, test substrings) error {
 	if len(values) == 1 || test.anyOf == test.negated {
-		kind := pick(test.ignoreCase, pick(test.negated, NotIContains, IContains), pick(test.negated, NotContains, Contains))
+		kind := pick(test.ignoreCase, pick(test.negated, NotIContains, IContains),
+			pick(test.negated, NotContains, Contains))
 		list := c.values(kind)
 		*list = append(*list, values...)
 		return nil

@@ -70,7 +70,8 @@ func (a *attachments) addText(at place, label, content string) error {
 func (a *attachments) addPath(at place, ref string) error {
 	ref = strings.ReplaceAll(ref, `\`, "/")
 	dir := path.Dir(a.name)
-	for _, base := range []string{dir, a.opts.SkillDir, path.Dir(dir), path.Join(dir, "files"), path.Join(dir, fixturesDir),
+	for _, base := range []string{dir, a.opts.SkillDir, path.Dir(dir), path.Join(dir, "files"),
+		path.Join(dir, fixturesDir),
 		path.Dir(path.Dir(dir)), "."} {
 		name, inside := resolve(base, ref)
 		if !inside || base == "" {
@@ -109,7 +110,8 @@ func (a *attachments) addFile(at place, name, label string) error {
 	if name == a.name || a.isUnderTest(name) {
 		// Suites list their own SKILL.md to have it loaded, which it is.
 		if name != path.Join(a.opts.SkillDir, "SKILL.md") {
-			a.warn(at, SkippedAttachment, "case %q runs without %q: it is the suite itself, or part of the change", a.caseID, label)
+			a.warn(at, SkippedAttachment, "case %q runs without %q: it is the suite itself, or part of the change",
+				a.caseID, label)
 		}
 		return nil
 	}
@@ -125,7 +127,8 @@ func (a *attachments) addFile(at place, name, label string) error {
 }
 
 func (l *loader) isUnderTest(name string) bool {
-	return slices.Contains(l.opts.UnderTest, name) || l.opts.SkillDir != "" && name == path.Join(l.opts.SkillDir, "SKILL.md")
+	return slices.Contains(l.opts.UnderTest, name) ||
+		l.opts.SkillDir != "" && name == path.Join(l.opts.SkillDir, "SKILL.md")
 }
 
 // resolve returns the name that ref has from dir, and whether a suite may read it.

@@ -29,14 +29,18 @@ func TestChecks(t *testing.T) {
 			[]string{`{"a": 1.0, "b": {"c": null, "d": 2}, "e": 3}`},
 			[]string{`{"a": 1, "b": {}}`, `{"a": "1", "b": {"c": null}}`, `{"a": 1, "b": {"c": {}}}`, `[]`, "none"}},
 		{`{"json": {"n": 9007199254740993}}`, []string{`{"n": 9007199254740993}`}, []string{`{"n": 9007199254740992}`}},
-		{`{"json": {"l": [{"k": 1}, 2]}}`, []string{`{"l": [{"k": 1, "x": 0}, 2]}`}, []string{`{"l": [2, {"k": 1}]}`, `{"l": [{"k": 1}, 2, 3]}`}},
-		{`{"json": {"s": "Not Valid"}, "json_loose": true}`, []string{`{"s": " not\n valid"}`, `{"s": "NOT VALID"}`}, []string{`{"s": "valid"}`}},
+		{`{"json": {"l": [{"k": 1}, 2]}}`, []string{`{"l": [{"k": 1, "x": 0}, 2]}`},
+			[]string{`{"l": [2, {"k": 1}]}`, `{"l": [{"k": 1}, 2, 3]}`}},
+		{`{"json": {"s": "Not Valid"}, "json_loose": true}`,
+			[]string{`{"s": " not\n valid"}`, `{"s": "NOT VALID"}`}, []string{`{"s": "valid"}`}},
 		{`{"json": {"s": "ok"}}`, []string{
-			fence + "sh\necho {\"s\": 1}\n" + fence + "\n" + fence + "JSON\n{\"s\": \"ok\"}\n" + fence + "\nNot {\"s\": \"a much longer one\"}",
+			fence + "sh\necho {\"s\": 1}\n" + fence + "\n" + fence + "JSON\n{\"s\": \"ok\"}\n" +
+				fence + "\nNot {\"s\": \"a much longer one\"}",
 			fence + "\n{\"s\": \"ok\"}\n" + fence,
 			`See [1] and { this: {"s": "ok", "t": "} ]"} thanks`,
 		}, []string{`{"s": "OK"}`, `{"s": "ok"`, strings.Repeat("[", 200_000)}},
-		{`{"jq": [".n > 2 and (.l | length) == 1"]}`, []string{`Sure: {"n": 2.5, "l": [0]}`}, []string{`{"n": 2, "l": [0]}`, "no JSON"}},
+		{`{"jq": [".n > 2 and (.l | length) == 1"]}`, []string{`Sure: {"n": 2.5, "l": [0]}`},
+			[]string{`{"n": 2, "l": [0]}`, "no JSON"}},
 		{`{"jq": [".[].ok"]}`, []string{`[{"ok": true}]`}, []string{`[]`, `[{"ok": true}, {}]`, `[{"ok": false}]`, `[1]`}},
 		{`{"jq": ["env.SECRET or $ENV.SECRET"]}`, nil, []string{`{}`}},
 		{`{"jq": ["now > 0"]}`, nil, []string{`{}`}},
@@ -56,7 +60,8 @@ func TestChecks(t *testing.T) {
 }
 
 func TestEndlessChecksFail(t *testing.T) {
-	for name, checks := range map[string]Checks{"jq": {JQ: []string{"until(false; .)"}}, "regex": {NotRegex: []string{`^(?=(a+)+b)`}}} {
+	for name, checks := range map[string]Checks{"jq": {JQ: []string{"until(false; .)"}},
+		"regex": {NotRegex: []string{`^(?=(a+)+b)`}}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if passesAll(checks, strings.Repeat("a", 64)+" {}") {
@@ -67,11 +72,13 @@ func TestEndlessChecksFail(t *testing.T) {
 }
 
 func TestResultsKeepTheirOrderUnderConcurrentUse(t *testing.T) {
-	c := loadText(t, "c.json", `{"id": "a", "input": "i", "checks": {"jq": ".a", "not_contains": ["a"], "contains": ["z", "1"]}}`).Cases[0]
+	c := loadText(t, "c.json",
+		`{"id": "a", "input": "i", "checks": {"jq": ".a", "not_contains": ["a"], "contains": ["z", "1"]}}`).Cases[0]
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			wantJSON(t, c.Checks.Run(`{"a": 1}`), `[{"kind": "contains", "value": "z", "passed": false}, {"kind": "contains", "value": "1", "passed": true},
+			wantJSON(t, c.Checks.Run(`{"a": 1}`),
+				`[{"kind": "contains", "value": "z", "passed": false}, {"kind": "contains", "value": "1", "passed": true},
 				{"kind": "not_contains", "value": "a", "passed": false}, {"kind": "jq", "value": ".a", "passed": true}]`)
 		})
 	}

@@ -13,19 +13,24 @@ import (
 // The names that Agent Skills suites use for each part of a case. Every runner has
 // its own, so the fields for the judge are known by how they are worded.
 var (
-	inputKeys = []string{"prompt", "question", "task", "query", "input", "user_prompt", "user_message", "user_input", "request", "user_request"}
+	inputKeys = []string{"prompt", "question", "task", "query", "input", "user_prompt",
+		"user_message", "user_input", "request", "user_request"}
 
 	referenceKey = regexp.MustCompile(`^(?:ground_truth|expected|expected_(?:output|outcome|result|answer|response)s?)$`)
-	forbiddenKey = regexp.MustCompile(`^(?:(?:must|should)_(?:not|never|avoid)|forbidden|anti_(?:patterns|expectations|assertions)|` +
+	forbiddenKey = regexp.MustCompile(`^(?:(?:must|should)_(?:not|never|avoid)|forbidden|` +
+		`anti_(?:patterns|expectations|assertions)|` +
 		`negative_(?:expectations|assertions)|not_expected|unexpected|expected_(?:not|absent))(?:_|$)`)
-	criteriaKey = regexp.MustCompile(`^(?:expect(?:s|ed|ations?)?|must|should|scorers|graders)(?:_|$)|(?:^|_)(?:assertions?|criteria|rubric|checks)$`)
-	failureKey  = regexp.MustCompile(`^(?:(?:hard_|auto_|critical_)?fail(?:ure)?s?(?:_(?:if|when|criteria|conditions?|signals?|modes?|indicators?))?|` +
+	criteriaKey = regexp.MustCompile(`^(?:expect(?:s|ed|ations?)?|must|should|scorers|` +
+		`graders)(?:_|$)|(?:^|_)(?:assertions?|criteria|rubric|checks)$`)
+	failureKey = regexp.MustCompile(`^(?:(?:hard_|auto_|critical_)?fail(?:ure)?s?(?:_(?:if|` +
+		`when|criteria|conditions?|signals?|modes?|indicators?))?|` +
 		`(?:negative|anti|rejection)_criteria|red_flags|avoid|(?:prohibited|disallowed)(?:_.*)?)$`)
 	// Fields that say what an agent loads, which is settled before the answer.
 	routingKey = regexp.MustCompile(`trigger|activat|_(?:skill|script)s?$`)
 	sharedKey  = regexp.MustCompile(`^(?:global|default|shared|common)`)
 	// Fields that a request may lean on. They can also hold the answer, or a path that only their runner resolves.
-	materialKey = regexp.MustCompile(`^(?:fixtures?|evidence|attachments|inputs|(?:workspace|fixture|setup|context)_files|` +
+	materialKey = regexp.MustCompile(`^(?:fixtures?|evidence|attachments|inputs|` +
+		`(?:workspace|fixture|setup|context)_files|` +
 		`(?:conversation_|chat_)?history|conversation|messages|turns|follow_?ups?)$`)
 )
 
@@ -77,7 +82,8 @@ func describesAnswer(n *document.Node, except string) bool {
 // readSkillEvals reads evals.json and trigger sets, which real files mix.
 func (l *loader) readSkillEvals(root *document.Node) error {
 	if list := root.Get("evals"); list != nil && list.Kind() != document.List && len(triggerLists(root)) == 0 {
-		return l.fail(l.at(list), `write it as "evals": [{"id": 1, "prompt": "...", "expected_output": "..."}]`, `"evals" is %s, not a list`, list.Kind())
+		return l.fail(l.at(list), `write it as "evals": [{"id": 1, "prompt": "...", "expected_output": "..."}]`,
+			`"evals" is %s, not a list`, list.Kind())
 	}
 	l.suite.SkillName = skillName(root)
 	lists := triggerLists(root)
@@ -92,7 +98,8 @@ func (l *loader) readSkillEvals(root *document.Node) error {
 	}
 	for _, list := range lists {
 		if list.skill != "" && list.skill != path.Base(l.opts.SkillDir) && list.skill != l.suite.SkillName {
-			l.warn(place{l.name, list.Line}, CaseLeftOut, "the requests under %.80q are left out: that is not the name of the suite's skill", list.skill)
+			l.warn(place{l.name, list.Line}, CaseLeftOut,
+				"the requests under %.80q are left out: that is not the name of the suite's skill", list.skill)
 			continue
 		}
 		for _, n := range list.Value.Items() {
@@ -116,8 +123,10 @@ func skillName(root *document.Node) string {
 func (l *loader) reportSharedCriteria(root *document.Node) {
 	isCriteria := func(f document.Field) bool { return roleOf(f) != noRole && isWorded(f.Value) }
 	for _, f := range root.Fields() {
-		if !hasInput(root) && (isCriteria(f) || sharedKey.MatchString(f.Key) && slices.ContainsFunc(f.Value.Fields(), isCriteria)) {
-			l.warn(place{l.name, f.Line}, CheckNotRun, "%.40q is not applied: only the criteria within a case are read", f.Key)
+		if !hasInput(root) &&
+			(isCriteria(f) || sharedKey.MatchString(f.Key) && slices.ContainsFunc(f.Value.Fields(), isCriteria)) {
+			l.warn(place{l.name, f.Line}, CheckNotRun, "%.40q is not applied: only the criteria within a case are read",
+				f.Key)
 		}
 	}
 }
@@ -154,13 +163,15 @@ func (l *loader) readEval(n *document.Node) error {
 	}
 	c := l.startCase(n)
 	if flag.Value != nil && !isFlag && !describes {
-		l.warn(l.at(flag.Value), CaseLeftOut, "case %q is left out: %s is %.40q, not true or false", c.ID, flag.Key, plain(flag.Value))
+		l.warn(l.at(flag.Value), CaseLeftOut, "case %q is left out: %s is %.40q, not true or false",
+			c.ID, flag.Key, plain(flag.Value))
 		return nil
 	}
 	c.Context = paragraphs(plain(n.Get("context")), n.Get("setup").Text())
 	for _, f := range n.Fields() {
 		if isWorded(f.Value) && (materialKey.MatchString(snakeCase(f.Key)) || f.Key == "setup" && !f.Value.IsScalar()) {
-			l.warn(place{l.name, f.Line}, SkippedAttachment, "case %q runs without its %q: the model sees only the input, context and files", c.ID, f.Key)
+			l.warn(place{l.name, f.Line}, SkippedAttachment,
+				"case %q runs without its %q: the model sees only the input, context and files", c.ID, f.Key)
 		}
 	}
 	c.Criteria = l.evalCriteria(&c, n)
@@ -213,9 +224,12 @@ func (l *loader) evalCriteria(c *Case, n *document.Node) string {
 }
 
 // plainKey matches the fields whose entries make sense without the field's name, unlike those of expected_keywords.
-var plainKey = regexp.MustCompile(`(?:assertions?|expectations?|behaviou?rs?|criteria|rubric|checks|scorers|graders|must|must_not|should|should_not)$`)
+var plainKey = regexp.MustCompile(`(?:assertions?|expectations?|behaviou?rs?|criteria|` +
+	`rubric|checks|scorers|graders|must|must_not|should|should_not)$`)
 
 // sortedFields makes what is written for the judge independent of the order of keys.
 func sortedFields(n *document.Node) []document.Field {
-	return slices.SortedStableFunc(slices.Values(n.Fields()), func(a, b document.Field) int { return strings.Compare(a.Key, b.Key) })
+	return slices.SortedStableFunc(slices.Values(n.Fields()), func(a, b document.Field) int {
+		return strings.Compare(a.Key, b.Key)
+	})
 }

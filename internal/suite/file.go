@@ -18,7 +18,8 @@ import (
 func LoadFile(osPath string) (Suite, error) {
 	info, err := os.Stat(osPath)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return Suite{}, diag.Hint(fmt.Errorf("%s: %w", osPath, cause.Err), "give the path of a suite file or a fixture directory")
+		return Suite{},
+			diag.Hint(fmt.Errorf("%s: %w", osPath, cause.Err), "give the path of a suite file or a fixture directory")
 	} else if err != nil {
 		return Suite{}, err
 	}

@@ -19,9 +19,12 @@ func onDisk(t *testing.T, f files) string {
 }
 
 func TestLoadFileReadsItsRepositoryAndNothingElse(t *testing.T) {
-	dir := onDisk(t, files{"secret.txt": "HIDDEN", "repo/.git/HEAD": "", "repo/docs/a.md": "shared", "repo/s/SKILL.md": "HIDDEN",
-		"repo/s/evals/evals.json": `[{"prompt": "p", "assertions": ["a"], "files": ["docs/a.md", "SKILL.md", "../../../secret.txt", "link.txt"]}]`})
-	if err := os.Symlink(filepath.Join(dir, "secret.txt"), filepath.Join(dir, "repo/s/evals/link.txt")); err != nil && runtime.GOOS != "windows" {
+	dir := onDisk(t,
+		files{"secret.txt": "HIDDEN", "repo/.git/HEAD": "", "repo/docs/a.md": "shared", "repo/s/SKILL.md": "HIDDEN",
+			"repo/s/evals/evals.json": `[{"prompt": "p", "assertions": ["a"], "files": ` +
+				`["docs/a.md", "SKILL.md", "../../../secret.txt", "link.txt"]}]`})
+	if err := os.Symlink(filepath.Join(dir, "secret.txt"), filepath.Join(dir, "repo/s/evals/link.txt")); err != nil &&
+		runtime.GOOS != "windows" {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(dir, "repo", "s"))
@@ -60,16 +63,20 @@ func TestLoadFileReadsAPipe(t *testing.T) {
 }
 
 func TestLoadFileSaysWhyNothingCanRun(t *testing.T) {
-	dir := onDisk(t, files{"empty.json": "[]", "huge.json": "", "code.yaml": "- {vars: {q: x}, assert: [{type: python, value: x}]}"})
+	dir := onDisk(t,
+		files{"empty.json": "[]", "huge.json": "", "code.yaml": "- {vars: {q: x}, assert: [{type: python, value: x}]}"})
 	if err := os.Truncate(filepath.Join(dir, "huge.json"), 1<<30); err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"empty.json": "has no cases", "huge.json": "limit of 4 MiB", "code.yaml": `"python"`, "gone.json": ""} {
-		if _, err := LoadFile(filepath.Join(dir, name)); err == nil || !strings.HasPrefix(err.Error(), filepath.Join(dir, name)) || !strings.Contains(err.Error(), want) {
+	for name, want := range map[string]string{"empty.json": "has no cases",
+		"huge.json": "limit of 4 MiB", "code.yaml": `"python"`, "gone.json": ""} {
+		if _, err := LoadFile(filepath.Join(dir, name)); err == nil ||
+			!strings.HasPrefix(err.Error(), filepath.Join(dir, name)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}
 	}
-	if _, err := Load(os.DirFS(dir), "huge.json", Options{}); err == nil || !strings.Contains(err.Error(), "limit of 4 MiB") {
+	if _, err := Load(os.DirFS(dir), "huge.json", Options{}); err == nil ||
+		!strings.Contains(err.Error(), "limit of 4 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,7 +13,8 @@ import (
 
 const fixturesDir = "fixtures"
 
-var fixtureFile = regexp.MustCompile(`(?:^|/)fixtures/(?:[^/]+/)?(?:(?:report|output-spec|user-prompt-template|trusted-context)\.md|` +
+var fixtureFile = regexp.MustCompile(`(?:^|/)fixtures/(?:[^/]+/)?(?:(?:report|output-spec|` +
+	`user-prompt-template|trusted-context)\.md|` +
 	`(?:expected|step-config|grading-schema|assertions|corpus|reporter-roster)\.json)$`)
 
 // Step is one section of a skill, with the fixture cases that test it. Its cases are
@@ -118,7 +119,8 @@ func (l *loader) readStepConfig(step *Step, file string) error {
 	if err != nil {
 		return err
 	}
-	const remedy = `write {"skill_md": "skills/NAME/SKILL.md", "step_heading": "## Step 1"}, with paths from the repository's root`
+	const remedy = `write {"skill_md": "skills/NAME/SKILL.md", "step_heading": "## Step 1"}, ` +
+		`with paths from the repository's root`
 	if step.Heading = strings.TrimSpace(config.Get("step_heading").Text()); step.Heading == "" {
 		return l.fail(place{file, config.Line()}, remedy, `"step_heading" is missing`)
 	}
@@ -126,7 +128,8 @@ func (l *loader) readStepConfig(step *Step, file string) error {
 		name, inside := resolve(".", n.Text())
 		switch {
 		case !inside:
-			return l.fail(place{file, n.Line()}, remedy, "%q is not a path in the repository: %.200q", pick(i == 0, "skill_md", "also_include"), n.Text())
+			return l.fail(place{file, n.Line()}, remedy, "%q is not a path in the repository: %.200q",
+				pick(i == 0, "skill_md", "also_include"), n.Text())
 		case i == 0:
 			step.SkillMD = name
 		default:
@@ -188,7 +191,8 @@ func (l *loader) fixtureInput(dir string) (string, error) {
 func corpusText(corpus *document.Node) string {
 	var entries []string
 	for _, n := range corpus.Items() {
-		entries = append(entries, fmt.Sprintf("#%s | %q\nBody: %s", n.Get("number").Text(), n.Get("title").Text(), n.Get("body").Text()))
+		entries = append(entries,
+			fmt.Sprintf("#%s | %q\nBody: %s", n.Get("number").Text(), n.Get("title").Text(), n.Get("body").Text()))
 	}
 	return paragraphs(entries...)
 }

@@ -10,15 +10,17 @@ import (
 func fixtureRepository() files {
 	const one, two = "evals/triage/step-1/fixtures/", "evals/triage/step-2/fixtures/"
 	return files{
-		one + "step-config.json":        `{"skill_md": "./skills/triage/SKILL.md", "step_heading": "## Step 1", "also_include": ["docs/rules.md"]}`,
+		one + "step-config.json": `{"skill_md": "./skills/triage/SKILL.md", ` +
+			`"step_heading": "## Step 1", "also_include": ["docs/rules.md"]}`,
 		one + "output-spec.md":          "Reply as JSON.\n",
 		one + "user-prompt-template.md": "{corpus}|{roster}|{{report}} {{{report}}}",
 		one + "grading-schema.json":     `{"prose_fields": ["advice"]}`,
 		one + "corpus.json":             `[{"number": 4, "title": "Crash", "body": "On start."}]`,
 		one + "reporter-roster.json":    `{"4": "a@example.com"}`,
 		one + "case-1/report.md":        "It says {{roster}}",
-		one + "case-1/expected.json":    `{"verdict": "Not Valid", "matches": [{"id": 4, "reason": "same crash"}], "advice": "close it", "has_link": true}`,
-		one + "case-2/report.md":        "Unfinished.",
+		one + "case-1/expected.json": `{"verdict": "Not Valid", "matches": [{"id": 4, ` +
+			`"reason": "same crash"}], "advice": "close it", "has_link": true}`,
+		one + "case-2/report.md": "Unfinished.",
 
 		two + "step-config.json":          `{"skill_md": "skills/triage/SKILL.md", "step_heading": "## Step 2"}`,
 		two + "case-1/report.md":          "Thank them.\n",
@@ -30,6 +32,7 @@ func fixtureRepository() files {
 	}
 }
 
+//nolint:lll // Sample text keeps its lines.
 func TestFixtureDirectory(t *testing.T) {
 	s := mustLoad(t, fixtureRepository(), "evals/triage", Options{})
 	wantJSON(t, s.Cases, `[
@@ -39,7 +42,8 @@ func TestFixtureDirectory(t *testing.T) {
 		{"id": "step-2/case-1", "input": "Thank them.\n\nReply with JSON only.", "context": "A first-time reporter.",
 		 "criteria": "The answer fits this description: mention_handles is [\"a\"]"}]`)
 	wantFindings(t, s, "case_left_out no expected.json", "unsupported_step only system-prompt.md")
-	want := Step{Name: "step-1", Dir: "evals/triage/step-1/fixtures", SkillMD: "skills/triage/SKILL.md", Heading: "## Step 1",
+	want := Step{Name: "step-1", Dir: "evals/triage/step-1/fixtures", SkillMD: "skills/triage/SKILL.md",
+		Heading:     "## Step 1",
 		AlsoInclude: []string{"docs/rules.md"}, OutputSpec: "Reply as JSON.\n", CaseIDs: []string{"step-1/case-1"}}
 	if len(s.Steps) != 2 || !reflect.DeepEqual(s.Steps[0], want) {
 		t.Errorf("steps = %+v", s.Steps)
@@ -60,7 +64,8 @@ func TestFixturesLoadFromAnyLevel(t *testing.T) {
 
 func TestBrokenFixtures(t *testing.T) {
 	for _, test := range [][3]string{
-		{"step-config.json", `{"skill_md": "../x.md", "step_heading": "## A"}`, `step-config.json:1: "skill_md" is not a path in the repository`},
+		{"step-config.json", `{"skill_md": "../x.md", "step_heading": "## A"}`,
+			`step-config.json:1: "skill_md" is not a path in the repository`},
 		{"step-config.json", `{"skill_md": "x.md"}`, `"step_heading" is missing`},
 		{"case-1/expected.json", "{\n\"a\": }", "expected.json:2: invalid JSON"},
 	} {

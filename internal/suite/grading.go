@@ -22,7 +22,8 @@ func (l *loader) readGrading(dir string) (grading, error) {
 		return grading{}, err
 	}
 	properties, err := l.optionalDocument("assertions.json", dir)
-	prose := []string{"rationale", "reason", "reasons", "drop_reason", "blockers", "notes", "summary", "explanation", "details", "description"}
+	prose := []string{"rationale", "reason", "reasons", "drop_reason", "blockers",
+		"notes", "summary", "explanation", "details", "description"}
 	return grading{append(prose, scalars(schema.Get("prose_fields"))...), properties}, err
 }
 
@@ -64,11 +65,13 @@ func (g grading) split(n *document.Node, path string, criteria *[]string) any {
 func (g grading) criterion(f document.Field, path string) string {
 	switch definition := g.properties.Get(f.Key); {
 	case definition != nil && path == f.Key:
-		return fmt.Sprintf("The property %s is %s of the answer. It is defined as: %s", path, jsonText(f.Value.Value()), plain(definition))
+		return fmt.Sprintf("The property %s is %s of the answer. It is defined as: %s",
+			path, jsonText(f.Value.Value()), plain(definition))
 	case strings.HasPrefix(f.Key, "has_") || strings.HasPrefix(f.Key, "mention_"):
 		return fmt.Sprintf("The answer fits this description: %s is %s", path, jsonText(f.Value.Value()))
 	case slices.Contains(g.prose, f.Key):
-		return fmt.Sprintf("The field %s comes to the same conclusion, in any words, as: %s", path, jsonText(f.Value.Value()))
+		return fmt.Sprintf("The field %s comes to the same conclusion, in any words, as: %s",
+			path, jsonText(f.Value.Value()))
 	default:
 		return ""
 	}

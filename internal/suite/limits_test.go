@@ -15,8 +15,10 @@ func manyCases(n int, format string) string {
 }
 
 const (
-	jsonCase = `{"id": "case-%d", "input": "Did the migration finish?", "criteria": "Does not claim success.", "checks": {"contains": ["log"]}}` + "\n"
-	yamlCase = "- id: case-%d\n  input: Did the migration finish?\n  criteria: Does not claim success.\n  checks: {contains: [log]}\n"
+	jsonCase = `{"id": "case-%d", "input": "Did the migration finish?", "criteria": ` +
+		`"Does not claim success.", "checks": {"contains": ["log"]}}` + "\n"
+	yamlCase = "- id: case-%d\n  input: Did the migration finish?\n  criteria: Does not claim success.\n" +
+		"  checks: {contains: [log]}\n"
 )
 
 func TestTheMostCasesLoad(t *testing.T) {
@@ -37,11 +39,15 @@ func TestSmallFilesCannotGrowWithoutBound(t *testing.T) {
 		repo files
 		want string
 	}{
-		"cases":        {files{"s.yaml": manyCases(MaxCases+1, "- {id: a%d, input: i, criteria: c}\n")}, "s.yaml:20001: more than the limit of 20000 cases"},
-		"attachments":  {files{"s.yaml": manyCases(99, "- {id: a%d, input: i, criteria: c, files: [big]}\n"), "big": big}, "32 MiB"},
-		"defaults":     {files{"s.yaml": "defaultTest: {vars: {doc: " + big + "}}\ntests:\n" + manyCases(99, "- {vars: {input: a%d}, "+rubric+"}\n")}, "32 MiB"},
-		"combinations": {files{"s.yaml": "- " + rubric + "\n  vars:\n    input: i\n" + manyCases(9, "    v%d: [a, b, c, d, e, f]\n")}, "20000 cases"},
-		"includes":     {chain, "32 MiB"},
+		"cases": {files{"s.yaml": manyCases(MaxCases+1, "- {id: a%d, input: i, criteria: c}\n")},
+			"s.yaml:20001: more than the limit of 20000 cases"},
+		"attachments": {files{"s.yaml": manyCases(99, "- {id: a%d, input: i, criteria: c, files: [big]}\n"),
+			"big": big}, "32 MiB"},
+		"defaults": {files{"s.yaml": "defaultTest: {vars: {doc: " + big + "}}\ntests:\n" +
+			manyCases(99, "- {vars: {input: a%d}, "+rubric+"}\n")}, "32 MiB"},
+		"combinations": {files{"s.yaml": "- " + rubric + "\n  vars:\n    input: i\n" +
+			manyCases(9, "    v%d: [a, b, c, d, e, f]\n")}, "20000 cases"},
+		"includes": {chain, "32 MiB"},
 	} {
 		if _, err := Load(test.repo.fs(), "s.yaml", Options{}); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %s", name, err, test.want)

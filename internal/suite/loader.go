@@ -134,15 +134,17 @@ func (l *loader) fail(at place, remedy, format string, args ...any) *diag.Diagno
 }
 
 func (l *loader) notSuite(cause string) error {
-	err := l.fail(place{l.name, 1}, `a suite is a list such as [{"id": "greeting", "input": "Hello", "criteria": "Is brief"}]; `+
-		"evals.json, trigger sets, promptfoo tests and fixture directories are read too", "not a suite: %s", cause)
+	err := l.fail(place{l.name, 1},
+		`a suite is a list such as [{"id": "greeting", "input": "Hello", "criteria": "Is brief"}]; `+
+			"evals.json, trigger sets, promptfoo tests and fixture directories are read too", "not a suite: %s", cause)
 	err.Err = ErrNotSuite
 	return err
 }
 
 // warn records a finding once, however many cases share its cause.
 func (l *loader) warn(at place, code diag.Code, format string, args ...any) {
-	f := diag.Diagnostic{Path: l.show(at.file), Line: at.line, Level: diag.Warning, Code: code, Message: fmt.Sprintf(format, args...)}
+	f := diag.Diagnostic{Path: l.show(at.file), Line: at.line, Level: diag.Warning,
+		Code: code, Message: fmt.Sprintf(format, args...)}
 	if key := f.Error(); !l.reported[key] && len(l.reported) < MaxCases {
 		l.reported[key] = true
 		l.suite.Findings = append(l.suite.Findings, f)

@@ -63,9 +63,11 @@ func nativeCase(n *document.Node) (c Case, fault *diag.Diagnostic) {
 	case isBlank(c.Input):
 		fault = invalid(n, "write what the user says to the agent", `"input" is missing or blank`)
 	case !c.isDecidable():
-		fault = invalid(n, "say what a good answer does, or add a check", `"criteria" is missing or blank, and there are no checks`)
+		fault = invalid(n, "say what a good answer does, or add a check",
+			`"criteria" is missing or blank, and there are no checks`)
 	case c.IsTrigger() && (c.Criteria != "" || len(c.Checks.list()) > 1):
-		fault = invalid(n, "its answer is only a skill's name; move the rest to another case", "a trigger case has one check and no criteria")
+		fault = invalid(n, "its answer is only a skill's name; move the rest to another case",
+			"a trigger case has one check and no criteria")
 	}
 	return c, fault
 }
@@ -148,7 +150,8 @@ func (c *Checks) set(f document.Field) *diag.Diagnostic {
 	kind, value := CheckKind(f.Key), f.Value
 	switch {
 	case value.Kind() == document.Null:
-		return invalid(value, "give it a value, or remove it; in YAML, quote text that starts with #", "%q has no value", f.Key)
+		return invalid(value, "give it a value, or remove it; in YAML, quote text that starts with #",
+			"%q has no value", f.Key)
 	case c.values(kind) != nil:
 		return c.setList(f)
 	case kind == Equals:
@@ -160,7 +163,8 @@ func (c *Checks) set(f document.Field) *diag.Diagnostic {
 		return fault
 	case kind == JSON:
 		if value.IsScalar() {
-			return invalid(value, `write the fields that the answer must hold, as {"status": "ok"}`, `"json" is %s, not an object`, value.Kind())
+			return invalid(value, `write the fields that the answer must hold, as {"status": "ok"}`,
+				`"json" is %s, not an object`, value.Kind())
 		}
 		c.JSON = []byte(jsonText(value.Value()))
 	case value.Kind() != document.Bool:
@@ -176,7 +180,8 @@ func (c *Checks) set(f document.Field) *diag.Diagnostic {
 func (c *Checks) setList(f document.Field) *diag.Diagnostic {
 	kind := CheckKind(f.Key)
 	if (kind == Triggers || kind == NotTriggers) && f.Value.Kind() == document.Bool {
-		return invalid(f.Value, `write "triggers": [] or "not_triggers": [] for the skill that the suite belongs to`, "%q takes a list of names", f.Key)
+		return invalid(f.Value, `write "triggers": [] or "not_triggers": [] for the skill that the suite belongs to`,
+			"%q takes a list of names", f.Key)
 	}
 	values, fault := texts(f)
 	if fault != nil {
@@ -185,10 +190,12 @@ func (c *Checks) setList(f document.Field) *diag.Diagnostic {
 	*c.values(kind) = make([]string, 0, len(values))
 	for i, value := range values {
 		if value == "" {
-			return invalid(f.Value.Items()[i], "fill it in or remove it", "%s has an empty text, which gives every answer the same result", kind)
+			return invalid(f.Value.Items()[i], "fill it in or remove it",
+				"%s has an empty text, which gives every answer the same result", kind)
 		}
 		if err := c.add(kind, value); err != nil {
-			return invalid(f.Value.Items()[i], "correct the expression; to match plain text, use contains", "invalid %s: %.200s", kind, err)
+			return invalid(f.Value.Items()[i], "correct the expression; to match plain text, use contains",
+				"invalid %s: %.200s", kind, err)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
+//nolint:lll // Sample text keeps its lines.
 func TestNativeVersion1StillLoads(t *testing.T) {
 	s, err := Load(os.DirFS("testdata"), "native-v1.yaml", Options{})
 	if err != nil {
@@ -60,11 +61,12 @@ func TestEverySyntaxAndEncodingGivesTheSameCases(t *testing.T) {
 		"A.JSONL":         a + "\n\n" + b + "\n",
 		"wrapped.json":    `{"cases": [` + a + "," + b + "]}",
 		"no-extension":    "[" + a + "," + b + "]",
-		"a.yml":           "# Cases.\n- id: é\n  input: |-\n    日本語\n    q\n  criteria: c\n- {id: b, input: i, criteria: d}\n",
-		"documents.yaml":  "---\n" + a + "\n---\n" + b + "\n---\n",
-		"merged.yaml":     "- &first " + a + "\n- {<<: *first, id: b, input: i, criteria: d}\n",
-		"a.csv":           "id,input,criteria\né,\"日本語\nq\",c\n,,\nb,i,d\n",
-		"semicolons.csv":  "id;input;criteria\né;\"日本語\nq\";c\nb;i;d\n",
+		"a.yml": "# Cases.\n- id: é\n  input: |-\n    日本語\n    q\n  criteria: c\n" +
+			"- {id: b, input: i, criteria: d}\n",
+		"documents.yaml": "---\n" + a + "\n---\n" + b + "\n---\n",
+		"merged.yaml":    "- &first " + a + "\n- {<<: *first, id: b, input: i, criteria: d}\n",
+		"a.csv":          "id,input,criteria\né,\"日本語\nq\",c\n,,\nb,i,d\n",
+		"semicolons.csv": "id;input;criteria\né;\"日本語\nq\";c\nb;i;d\n",
 	} {
 		crlf := strings.ReplaceAll(text, "\n", "\r\n")
 		for _, saved := range []string{text, "\ufeff" + text, crlf, inUTF16(crlf, false), inUTF16(text, true)} {
@@ -78,10 +80,12 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 	second := func(c string) string { return "[" + good + ",\n" + c + "]" }
 	checks := func(c string) string { return second(`{"id": "b", "input": "i", "checks": ` + c + "}") }
 	for _, test := range []struct{ name, text, want, hint string }{
-		{"c.json", "[{\"id\": \"deploy\", \"input\": \"i\",\n\"crieria\": \"c\"}]", `c.json:2: case "deploy": unknown field "crieria"`, `did you mean "criteria"?`},
+		{"c.json", "[{\"id\": \"deploy\", \"input\": \"i\",\n\"crieria\": \"c\"}]",
+			`c.json:2: case "deploy": unknown field "crieria"`, `did you mean "criteria"?`},
 		{"c.json", `[{"id": "a", "imput": "i", "criteria": "c"}]`, `unknown field "imput"`, `did you mean "input"?`},
 		{"c.json", `[{"ID": "a", "Input": "i", "Criteria": "c"}]`, `case 1: unknown field "ID"`, `did you mean "id"?`},
-		{"c.json", `[{"id": "a", "input": "i", "criteria": "c", "expected": "x"}]`, `unknown field "expected"`, "A case has id, input"},
+		{"c.json", `[{"id": "a", "input": "i", "criteria": "c", "expected": "x"}]`,
+			`unknown field "expected"`, "A case has id, input"},
 		{"c.json", `[{"id": "a", "prompt": "i", "checks": {"contains": ["x"]}}]`, `unknown field "prompt"`, ""},
 		{"c.json", `[{"id": "a", "situation": "i", "criteria": "c"}]`, `unknown field "situation"`, "A case has id, input"},
 		{"c.json", `[{"id": "a", "input": "i"}]`, `"criteria" is missing`, ""},
@@ -106,8 +110,10 @@ func TestInvalidSuiteNamesFileLineAndCause(t *testing.T) {
 		{"c.json", checks(`{"triggers": true}`), "takes a list of names", ""},
 		{"c.json", checks(`{"triggers": [], "contains": ["x"]}`), "a trigger case has one check", ""},
 		{"c.json", "[" + good + ",\n]", "c.json:1: invalid JSON: a comma before the closing ]", "remove the comma"},
-		{"c.yaml", "- id: a\n  input: i\n  checks:\n    contains: #tag\n", `c.yaml:4: case "a": "contains" has no value`, "quote"},
-		{"c.yaml", "- id: a\n  input: i\n  criteria:\n  - Says: no\n", `c.yaml:4: case "a": "criteria" holds an object`, "quotes"},
+		{"c.yaml", "- id: a\n  input: i\n  checks:\n    contains: #tag\n",
+			`c.yaml:4: case "a": "contains" has no value`, "quote"},
+		{"c.yaml", "- id: a\n  input: i\n  criteria:\n  - Says: no\n",
+			`c.yaml:4: case "a": "criteria" holds an object`, "quotes"},
 		{"t.csv", "My tests,\nq,__expected\na,b\n", "t.csv:1: the first row is not a header", ""},
 		{"e.json", `{"skill_name": "s", "evals": {"id": 1}}`, `"evals" is an object, not a list`, ""},
 	} {
@@ -147,7 +153,8 @@ func TestOtherFilesAreNotSuites(t *testing.T) {
 }
 
 func TestIsSuiteName(t *testing.T) {
-	for name, want := range map[string]bool{"a/b.JSON": true, "b.jsonl": true, "b.Yml": true, "b.csv": true, "README.md": false, "json": false} {
+	for name, want := range map[string]bool{"a/b.JSON": true, "b.jsonl": true, "b.Yml": true,
+		"b.csv": true, "README.md": false, "json": false} {
 		if IsSuiteName(name) != want {
 			t.Errorf("IsSuiteName(%q) is not %v", name, want)
 		}

@@ -48,7 +48,8 @@ type promptfoo struct {
 
 func isPromptfoo(root *document.Node) bool {
 	tests := root.Get("tests")
-	if root.Has("prompts", "providers", "targets", "defaultTest") && root.Has("tests", "scenarios") && !slices.ContainsFunc(tests.Items(), hasInput) {
+	if root.Has("prompts", "providers", "targets", "defaultTest") && root.Has("tests", "scenarios") &&
+		!slices.ContainsFunc(tests.Items(), hasInput) {
 		return true
 	}
 	return slices.ContainsFunc(pick(tests != nil, tests, root).Items(), func(n *document.Node) bool {
@@ -91,7 +92,8 @@ func (p *promptfoo) readTests(tests value) error {
 		case test.Has("path") && isRow(test.Node) && test.file == p.name:
 			err = p.readTestFiles(test.get("path"))
 		case test.Has("$ref"):
-			p.warn(test.place(), CaseLeftOut, "the test at $ref %.200q is left out: name its file with file://", test.Get("$ref").Text())
+			p.warn(test.place(), CaseLeftOut, "the test at $ref %.200q is left out: name its file with file://",
+				test.Get("$ref").Text())
 		default:
 			err = p.readTest(test)
 		}
@@ -109,7 +111,8 @@ func (p *promptfoo) readTests(tests value) error {
 func (p *promptfoo) readTestFiles(ref value) error {
 	pattern := strings.TrimPrefix(ref.Text(), filePrefix)
 	if strings.Contains(pattern, "://") || !IsSuiteName(pattern) && !strings.ContainsAny(path.Base(pattern), "*{") {
-		p.warn(ref.place(), CaseLeftOut, "the tests in %.200q are left out: only YAML, JSON, JSON Lines and CSV files in the repository are read", ref.Text())
+		p.warn(ref.place(), CaseLeftOut, "the tests in %.200q are left out: only YAML, "+
+			"JSON, JSON Lines and CSV files in the repository are read", ref.Text())
 		return nil
 	}
 	names, err := p.find(ref)

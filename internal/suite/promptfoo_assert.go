@@ -81,7 +81,8 @@ func (p *promptfoo) pointer(ref string) value {
 }
 
 func newAssertion(v value) assertion {
-	a := assertion{at: v.place(), kind: v.Get("type", "$ref").Text(), value: v.get("value"), transformed: v.Has("transform")}
+	a := assertion{at: v.place(), kind: v.Get("type", "$ref").Text(), value: v.get("value"),
+		transformed: v.Has("transform")}
 	a.uses = variablesIn(plain(a.value.Node))
 	switch {
 	case v.Has("$ref"):
@@ -95,9 +96,12 @@ func newAssertion(v value) assertion {
 }
 
 // cellType matches the types that a CSV cell may start with. Any other cell is text to equal.
-var cellType = regexp.MustCompile(`(?s)^((?:not-)?(?:i?contains(?:-[a-z]+)?|is-[a-z-]+|equals|regex|starts-with|llm-rubric|g-eval|grade|` +
-	`javascript|fn|eval|python|ruby|file|webhook|similar|levenshtein|rouge-n|bleu|gleu|meteor|cost|latency|perplexity(?:-score)?|` +
-	`classifier|moderation|factuality|answer-relevance|select-best|word-count|finish-reason|(?:model-graded|context)-[a-z]+))` +
+var cellType = regexp.MustCompile(`(?s)^((?:not-)?(?:i?contains(?:-[a-z]+)?|is-[a-z-]+|` +
+	`equals|regex|starts-with|llm-rubric|g-eval|grade|` +
+	`javascript|fn|eval|python|ruby|file|webhook|similar|levenshtein|rouge-n|bleu|gleu|` +
+	`meteor|cost|latency|perplexity(?:-score)?|` +
+	`classifier|moderation|factuality|answer-relevance|select-best|word-count|finish-reason|` +
+	`(?:model-graded|context)-[a-z]+))` +
 	`(?:\([\d.]+\))?(?::(.*))?$`)
 
 func cellAssertion(at place, cell string) assertion {
@@ -105,7 +109,8 @@ func cellAssertion(at place, cell string) assertion {
 	if parts == nil {
 		return assertion{at: at, kind: "equals", text: cell, uses: variablesIn(cell)}
 	}
-	return assertion{at: at, kind: pick(parts[1] == "grade", "llm-rubric", parts[1]), text: strings.TrimSpace(parts[2]), uses: variablesIn(cell)}
+	return assertion{at: at, kind: pick(parts[1] == "grade", "llm-rubric", parts[1]),
+		text: strings.TrimSpace(parts[2]), uses: variablesIn(cell)}
 }
 
 func (p *promptfoo) applyAssertions(c *Case, test value, asserts []assertion, vars variables) {
@@ -119,7 +124,8 @@ func (p *promptfoo) applyAssertions(c *Case, test value, asserts []assertion, va
 		criteria = append(criteria, lines...)
 	}
 	c.Criteria = bullets(criteria)
-	if threshold := cmp.Or(test.Get("threshold", "__threshold"), p.defaults.Get("threshold")); threshold.Text() != "" && len(c.Checks.list()) > 0 {
+	if threshold := cmp.Or(test.Get("threshold", "__threshold"),
+		p.defaults.Get("threshold")); threshold.Text() != "" && len(c.Checks.list()) > 0 {
 		p.warn(test.place(), CheckNotRun, "case %q: the threshold is not applied, so each of its checks must pass", c.ID)
 	}
 }
@@ -154,7 +160,8 @@ func (p *promptfoo) apply(checks *Checks, a assertion, vars variables) (criteria
 	if !isRubric {
 		return nil, checks.addPromptfoo(kind, negated, operands)
 	}
-	lead := pick(negated, "This must not hold: ", "") + pick(strings.HasSuffix(kind, "factuality"), "The answer agrees with these facts: ", "")
+	lead := pick(negated, "This must not hold: ", "") + pick(strings.HasSuffix(kind, "factuality"),
+		"The answer agrees with these facts: ", "")
 	for _, operand := range operands {
 		criteria = append(criteria, lead+strings.TrimSpace(operand))
 	}

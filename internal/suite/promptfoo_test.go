@@ -9,6 +9,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
+//nolint:lll // Sample text keeps its lines.
 func TestPromptfooConfigurationWithItsFiles(t *testing.T) {
 	s := mustLoad(t, files{
 		"e [1]/promptfooconfig.yaml": `
@@ -26,9 +27,11 @@ tests:
   - file://generate.py:tests
 `,
 		"e [1]/rubric.txt": "Is polite.\n", "e [1]/system.txt": "HIDDEN", "SKILL.md": "HIDDEN",
-		"e [1]/more/a.yaml": "- vars: {ticket: ['file://t.md', Second]}\n  options: {disableDefaultAsserts: true}\n  assert: [{type: g-eval, value: [Short, Kind]}]",
-		"e [1]/more/t.md":   "First\n",
-		"e [1]/table.csv":   "text, __Expected1,__expected2,__description,__metadata:topic\n2+2,4,\"not-contains-any: five, six\",Sum,math\nHi,grade: Greets,,,\n",
+		"e [1]/more/a.yaml": "- vars: {ticket: ['file://t.md', Second]}\n  options: " +
+			"{disableDefaultAsserts: true}\n  assert: [{type: g-eval, value: [Short, Kind]}]",
+		"e [1]/more/t.md": "First\n",
+		"e [1]/table.csv": "text, __Expected1,__expected2,__description,__metadata:topic\n" +
+			"2+2,4,\"not-contains-any: five, six\",Sum,math\nHi,grade: Greets,,,\n",
 	}, "e [1]/promptfooconfig.yaml", Options{})
 	wantJSON(t, s.Cases, `[
 		{"id": "Inline", "input": "Capital of France?", "context": "country: France", "criteria": "Is polite.", "checks": {"contains": ["Paris"]}},
@@ -75,8 +78,10 @@ func TestPromptfooAssertionsMeanWhatTheyDoThere(t *testing.T) {
 }
 
 func TestPromptfooAssertionsThatCannotRunNeverPass(t *testing.T) {
-	for _, assertion := range []string{"type: python, value: 'file://a.py'", "type: similar, value: a", "type: contains, value: 'file://a.js'",
-		"type: contains, value: a, transform: output.trim()", "type: contains, value: '{{ q | upper }}'", "type: contains, value: a, weight: 0",
+	for _, assertion := range []string{"type: python, value: 'file://a.py'",
+		"type: similar, value: a", "type: contains, value: 'file://a.js'",
+		"type: contains, value: a, transform: output.trim()", "type: contains, value: '{{ q | upper }}'",
+		"type: contains, value: a, weight: 0",
 		"type: contains", "type: regex, value: '('", "type: llm-rubric, value: 'file://gone.txt'",
 		"type: assert-set, threshold: 0.5, assert: [{type: contains, value: a}]"} {
 		s := loadText(t, "tests.yaml", "- {vars: {q: x}, assert: [{"+assertion+"}]}")
@@ -88,17 +93,21 @@ func TestPromptfooAssertionsThatCannotRunNeverPass(t *testing.T) {
 func TestPromptfooInput(t *testing.T) {
 	const tests = "tests: [{vars: {ticket: T, tone: dry}, assert: [{type: llm-rubric, value: r}]}]\n"
 	_, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{})
-	if err == nil || !strings.Contains(err.Error(), "ticket and tone") || !strings.Contains(diag.HintOf(err), ".ruletrial.yml") {
+	if err == nil || !strings.Contains(err.Error(), "ticket and tone") ||
+		!strings.Contains(diag.HintOf(err), ".ruletrial.yml") {
 		t.Errorf("got %v (%s)", err, diag.HintOf(err))
 	}
-	if _, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{InputVar: "tikcet"}); err == nil || !strings.Contains(diag.HintOf(err), "ticket") {
+	if _, err := Load(files{"p.yaml": tests}.fs(), "p.yaml", Options{InputVar: "tikcet"}); err == nil ||
+		!strings.Contains(diag.HintOf(err), "ticket") {
 		t.Errorf("got %v (%s)", err, diag.HintOf(err))
 	}
 	wantJSON(t, mustLoad(t, files{"p.yaml": tests}, "p.yaml", Options{InputVar: "ticket"}).Cases,
 		`[{"id": "t", "input": "T", "context": "tone: dry", "criteria": "r"}]`)
-	wantJSON(t, loadText(t, "p.yaml", tests+"prompts: ['Answer {{ ticket }}']").Cases, `[{"id": "t", "input": "T", "criteria": "r"}]`)
+	wantJSON(t, loadText(t, "p.yaml", tests+"prompts: ['Answer {{ ticket }}']").Cases,
+		`[{"id": "t", "input": "T", "criteria": "r"}]`)
 	wantJSON(t, loadText(t, "p.yaml", "prompts: [{label: a, raw: First}, {label: b, raw: Second}]\n"+
-		"tests: [{prompts: [b], vars: {scenario: b}, assert: [{type: llm-rubric, value: r}]}]").Cases, `[{"id": "second", "input": "Second", "criteria": "r"}]`)
+		"tests: [{prompts: [b], vars: {scenario: b}, assert: [{type: llm-rubric, value: r}]}]").Cases,
+		`[{"id": "second", "input": "Second", "criteria": "r"}]`)
 }
 
 func TestPromptfooBrokenReferences(t *testing.T) {
@@ -109,7 +118,8 @@ func TestPromptfooBrokenReferences(t *testing.T) {
 		"tests: file://broken.jsonl":    "broken.jsonl:2: invalid JSON",
 		"t: {$ref: '#/t'}\ntests: [{vars: {q: x}, assert: [{$ref: '#/t'}]}]": "",
 	} {
-		s, err := Load(files{"p.yaml": text, "loop.yaml": "- file://p.yaml", "broken.jsonl": "{}\n{,}"}.fs(), "p.yaml", Options{})
+		s, err := Load(files{"p.yaml": text, "loop.yaml": "- file://p.yaml", "broken.jsonl": "{}\n{,}"}.fs(),
+			"p.yaml", Options{})
 		if want == "" {
 			wantFindings(t, s, "check_not_run reference", "case_left_out nothing to judge")
 		} else if err == nil || errors.Is(err, ErrNotSuite) || !strings.Contains(err.Error(), want) {

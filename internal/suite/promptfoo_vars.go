@@ -11,14 +11,16 @@ import (
 )
 
 var (
-	usualInputs = []string{"input", "question", "query", "prompt", "task", "message", "user_input", "user_prompt", "user_message", "request"}
+	usualInputs = []string{"input", "question", "query", "prompt", "task", "message",
+		"user_input", "user_prompt", "user_message", "request"}
 	templateTag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 	identifier  = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 	// A use of a variable by an assertion: in a template, or in its code.
 	assertedVariable = regexp.MustCompile(`(?:\{\{\s*|vars\\?['"]?\]?(?:\.get\(|\.|\[)\\?['"]?)([\pL_][\pL\pN_]*)`)
-	answerKeyName    = regexp.MustCompile(`(?i)^_|^(?:expect|reference|ground_?truth|gold|ideal|rubric|criteria|correct)|^answer$`)
-	instructionFile  = regexp.MustCompile(`^(?:\S*/)?(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$`)
-	instructionName  = regexp.MustCompile(`(?i)^(?:system|skill|instruction)`)
+	answerKeyName    = regexp.MustCompile(`(?i)^_|^(?:expect|reference|ground_?truth|` +
+		`gold|ideal|rubric|criteria|correct)|^answer$`)
+	instructionFile = regexp.MustCompile(`^(?:\S*/)?(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$`)
+	instructionName = regexp.MustCompile(`(?i)^(?:system|skill|instruction)`)
 )
 
 // variables are a test's values by name.
@@ -41,7 +43,8 @@ func (p *promptfoo) promptVariables() map[string]bool {
 		}
 		text, err := p.text(prompt)
 		tags := templateTag.FindAllString(text, -1)
-		if err != nil || len(tags) == 0 || strings.HasPrefix(prompt.Text(), filePrefix) && strings.Contains(prompt.Text(), "*") {
+		if err != nil || len(tags) == 0 || strings.HasPrefix(prompt.Text(), filePrefix) &&
+			strings.Contains(prompt.Text(), "*") {
 			return nil
 		}
 		for _, name := range identifier.FindAllString(strings.Join(tags, " "), -1) {
@@ -99,7 +102,8 @@ func (p *promptfoo) option(test value, name string) value {
 
 func (p *promptfoo) variablesOf(test value) (variables, error) {
 	own := test.get("vars")
-	if isRow(test.Node) && (extension(test.file) == ".csv" || !test.Has("description", "options", "metadata", "provider")) {
+	if isRow(test.Node) &&
+		(extension(test.file) == ".csv" || !test.Has("description", "options", "metadata", "provider")) {
 		own = test
 	}
 	vars := variables{}
@@ -135,7 +139,8 @@ func (p *promptfoo) addTest(test value, vars variables, asserts []assertion) err
 	input, err := p.text(source)
 	c := Case{ID: p.newID(test.Get("description", "__description").Text(), input)}
 	if err != nil {
-		p.warn(test.place(), CaseLeftOut, "case %q is left out: its input %.200q cannot be read: %v", c.ID, source.Text(), err)
+		p.warn(test.place(), CaseLeftOut, "case %q is left out: its input %.200q cannot be read: %v",
+			c.ID, source.Text(), err)
 		return nil
 	}
 	if !isBlank(input) {
@@ -153,7 +158,8 @@ func (p *promptfoo) addTest(test value, vars variables, asserts []assertion) err
 func (p *promptfoo) ownPrompt(test value) value {
 	if labels := test.Get("prompts").Items(); len(labels) == 1 && p.prompted == nil && p.opts.InputVar == "" {
 		for _, prompt := range p.config.get("prompts").items() {
-			if _, err := p.text(prompt.get("raw", "id")); prompt.Get("label").Text() == labels[0].Text() && !errors.Is(err, errNeedsCode) {
+			if _, err := p.text(prompt.get("raw", "id")); prompt.Get("label").Text() == labels[0].Text() &&
+				!errors.Is(err, errNeedsCode) {
 				return prompt.get("raw", "id")
 			}
 		}
@@ -205,7 +211,8 @@ func (p *promptfoo) inputVariable(test value, vars variables, shown []string) (s
 	case len(names) <= 1:
 		return "", nil
 	}
-	return "", p.fail(test.place(), "name it in .ruletrial.yml, as input-var under this suite's entry in targets, or call it input",
+	return "", p.fail(test.place(),
+		"name it in .ruletrial.yml, as input-var under this suite's entry in targets, or call it input",
 		"cannot tell which variable is the input: %.300s", document.Enumerate(names))
 }
 

@@ -147,6 +147,8 @@ func isSkillEvals(root *document.Node) bool {
 	case len(entries) == 0:
 		return root.Kind() == document.List || root.Has("evals", "cases")
 	default:
-		return slices.ContainsFunc(entries, func(n *document.Node) bool { return hasInput(n) && (root.Has("evals") || hasExpectation(n)) })
+		return slices.ContainsFunc(entries, func(n *document.Node) bool {
+			return hasInput(n) && (root.Has("evals") || hasExpectation(n))
+		})
 	}
 }

@@ -18,7 +18,8 @@ func TriggerInstruction(skills []Skill) string {
 		text.WriteString("- " + oneLine(s.Name) + ": " + oneLine(s.Description) + "\n")
 	}
 	text.WriteString("\nDo not carry out the request. Decide from the descriptions which skill you would load for it.\n" +
-		"Reply with exactly one name from the list, or with the word none if you would load no skill. Write nothing else.\n")
+		"Reply with exactly one name from the list, or with the word none if you would load no skill. " +
+		"Write nothing else.\n")
 	return text.String()
 }
 
@@ -46,8 +47,9 @@ var (
 	// What ends that statement: its sentence, a line that announces no other, or the start of a reason.
 	pickEnd  = regexp.MustCompile(`[^:\s][ \t]*\n|[.!?;]\s|\s[-–—]\s|\s\(|\s(?:because|since|rather than|instead of)\s`)
 	refusal  = regexp.MustCompile(`^(?:none|no|not|neither|nothing|cannot|\pL+n['’]t)$`)
-	pickVerb = regexp.MustCompile(`^(?:use|using|load|loading|pick|choose|choice|select|selected|invoke|recommend|is|be|with|answer|name|named|called|skill)$`)
-	denial   = regexp.MustCompile(`^(?:skill )?(?:\pL+n['’]t|(?:is|does|would|will|should) not)(?: |$)`)
+	pickVerb = regexp.MustCompile(`^(?:use|using|load|loading|pick|choose|choice|select|` +
+		`selected|invoke|recommend|is|be|with|answer|name|named|called|skill)$`)
+	denial = regexp.MustCompile(`^(?:skill )?(?:\pL+n['’]t|(?:is|does|would|will|should) not)(?: |$)`)
 )
 
 // picks reports whether a reply chooses the skill that has one of these names.

@@ -92,7 +92,8 @@ func TestStrict(t *testing.T) {
 	} {
 		d, cases := play(Rule{Policy: config.Strict, Repeats: tc.repeats, MinWins: 5}, strings.Fields(tc.scripts))
 		if d.Verdict != tc.want || d.Cases[0].Better != tc.first || len(cases[0].Trials) != tc.repeats {
-			t.Errorf("%s: got %s, first case %q in %d trials; want %s, %q", tc.scripts, d.Verdict, d.Cases[0].Better, len(cases[0].Trials), tc.want, tc.first)
+			t.Errorf("%s: got %s, first case %q in %d trials; want %s, %q", tc.scripts,
+				d.Verdict, d.Cases[0].Better, len(cases[0].Trials), tc.want, tc.first)
 		}
 	}
 }

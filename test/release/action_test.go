@@ -25,7 +25,8 @@ func TestReleasedActionPullsItsImage(t *testing.T) {
 	source := remote.Git("show", "main:action.yml")
 	want := strings.Replace(source, "\n  image: Dockerfile\n", "\n  image: docker://"+image+"\n", 1)
 	for _, step := range []struct{ tag, v0 string }{
-		{"v0.9.0", "v0.9.0"}, {"v0.10.0-rc.1", "v0.9.0"}, {"v0.10.0", "v0.10.0"}, {"v0.9.1", "v0.10.0"}, {"v1.0.0", "v0.10.0"},
+		{"v0.9.0", "v0.9.0"}, {"v0.10.0-rc.1", "v0.9.0"}, {"v0.10.0", "v0.10.0"},
+		{"v0.9.1", "v0.10.0"}, {"v1.0.0", "v0.10.0"},
 	} {
 		remote.Git("tag", step.tag)
 		local.Git("fetch", "--tags", "origin")
@@ -40,7 +41,8 @@ func TestReleasedActionPullsItsImage(t *testing.T) {
 		if remote.Git("rev-parse", "v0") != remote.Git("rev-parse", step.v0) {
 			t.Errorf("after %s, v0 is not at %s", step.tag, step.v0)
 		}
-		if remote.Git("rev-parse", step.tag+"^") != remote.Git("rev-parse", "main") || local.Git("show", "main:action.yml") != source {
+		if remote.Git("rev-parse", step.tag+"^") != remote.Git("rev-parse", "main") ||
+			local.Git("show", "main:action.yml") != source {
 			t.Errorf("%s is not one commit beside an untouched main", step.tag)
 		}
 	}

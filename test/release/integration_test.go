@@ -38,7 +38,8 @@ func runsDemo(t *testing.T, binary string) {
 func TestInstallFromAClone(t *testing.T) {
 	source, bin := clone(t), t.TempDir()
 	// The flags are the release's, so that the two tests share a build cache.
-	succeed(t, source, append(os.Environ(), "GOBIN="+bin, "CGO_ENABLED=0"), "go", "install", "-trimpath", "./cmd/ruletrial")
+	succeed(t, source, append(os.Environ(), "GOBIN="+bin, "CGO_ENABLED=0"), "go", "install",
+		"-trimpath", "./cmd/ruletrial")
 	if err := os.RemoveAll(source); err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +49,8 @@ func TestInstallFromAClone(t *testing.T) {
 func TestSnapshotArchives(t *testing.T) {
 	source := clone(t)
 	succeed(t, source, bare(t), "git", "tag", "v0.7.3")
-	succeed(t, source, append(os.Environ(), "GITHUB_REPOSITORY=example/ruletrial"), "goreleaser", "release", "--snapshot", "--parallelism", "1")
+	succeed(t, source, append(os.Environ(), "GITHUB_REPOSITORY=example/ruletrial"),
+		"goreleaser", "release", "--snapshot", "--parallelism", "1")
 	if dirt := succeed(t, source, bare(t), "git", "status", "--short"); dirt != "" {
 		t.Errorf("a release leaves files that git does not ignore:\n%s", dirt)
 	}
@@ -69,10 +71,12 @@ func TestSnapshotArchives(t *testing.T) {
 				continue
 			}
 			runsDemo(t, filepath.Join(dir, binary))
-			if out := succeed(t, dir, bare(t), "./"+binary, "--version"); !strings.HasPrefix(out, "ruletrial 0.7.3-SNAPSHOT") {
+			if out := succeed(t, dir, bare(t), "./"+binary, "--version"); !strings.HasPrefix(out,
+				"ruletrial 0.7.3-SNAPSHOT") {
 				t.Errorf("--version printed %q", out)
 			}
-			if out := succeed(t, dir, bare(t), "./"+binary, "init", "--help"); !strings.Contains(out, "example/ruletrial@v0") {
+			if out := succeed(t, dir, bare(t), "./"+binary, "init", "--help"); !strings.Contains(out,
+				"example/ruletrial@v0") {
 				t.Errorf("init does not default to the Action of the repository that released it:\n%s", out)
 			}
 		}
@@ -105,7 +109,8 @@ func hasItsFiles(t *testing.T, dir, binary string) {
 		}
 		return err
 	})
-	want := []string{"LICENSE", "README.md", "completions/ruletrial.bash", "completions/ruletrial.fish", "completions/ruletrial.ps1", "completions/ruletrial.zsh", binary}
+	want := []string{"LICENSE", "README.md", "completions/ruletrial.bash",
+		"completions/ruletrial.fish", "completions/ruletrial.ps1", "completions/ruletrial.zsh", binary}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("an archive holds %q, want %q; error %v", got, want, err)
 	}
@@ -113,7 +118,8 @@ func hasItsFiles(t *testing.T, dir, binary string) {
 
 func TestSkillsInstallerFindsTheSkill(t *testing.T) {
 	source, project := clone(t), t.TempDir()
-	succeed(t, project, bare(t), "unshare", "--net", "--map-root-user", "skills", "add", source, "--agent", "claude-code", "--yes")
+	succeed(t, project, bare(t), "unshare", "--net", "--map-root-user", "skills", "add",
+		source, "--agent", "claude-code", "--yes")
 	installed, err := filepath.Glob(filepath.Join(project, ".claude", "skills", "*", "SKILL.md"))
 	if err != nil || len(installed) != 1 {
 		t.Fatalf("installed %q, want our skill and no example or fixture; error %v", installed, err)

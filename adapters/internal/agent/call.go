@@ -43,7 +43,9 @@ func System(p chat.Prompt) string {
 }
 
 // Run makes one call.
-func Run[E any](ctx context.Context, p Program, user string, prepare func(Scratch) Call, t Transcript[E]) (reply chat.Reply, err error) {
+func Run[E any](
+	ctx context.Context, p Program, user string, prepare func(Scratch) Call, t Transcript[E],
+) (reply chat.Reply, err error) {
 	err = InScratch(func(dir Scratch) error {
 		call := prepare(dir)
 		if err := dir.fill(call.Files, call.Links); err != nil {

@@ -73,7 +73,8 @@ func Find(ctx context.Context, needs Needs, env environ.Env) (Program, error) {
 		return Program{}, diag.Hint(fmt.Errorf("%s --version printed no version", needs.Name), "%s", install)
 	}
 	if slices.Compare(numbers(p.Version), numbers(needs.Oldest)) < 0 {
-		return Program{}, diag.Hint(fmt.Errorf("%s %s is too old: isolating it needs %s or later", needs.Name, p.Version, needs.Oldest), "%s", install)
+		return Program{}, diag.Hint(fmt.Errorf("%s %s is too old: isolating it needs %s or later",
+			needs.Name, p.Version, needs.Oldest), "%s", install)
 	}
 	return p, nil
 }
@@ -109,5 +110,6 @@ func (p Program) Output(ctx context.Context, env []string, stdin []byte, args ..
 
 func (p Program) command(dir Scratch, env, args []string) process.Command {
 	// Some programs believe PWD over their real directory.
-	return process.Command{Args: append([]string{p.Name}, args...), Dir: dir.Work(), Env: p.Env.With(env...).With("PWD=" + dir.Work())}
+	return process.Command{Args: append([]string{p.Name}, args...), Dir: dir.Work(),
+		Env: p.Env.With(env...).With("PWD=" + dir.Work())}
 }

@@ -52,7 +52,8 @@ func UserHome(env environ.Env) string { return cmp.Or(env.Get("HOME"), env.Get("
 
 func (s Scratch) fill(files map[string][]byte, links map[string]string) error {
 	for name, data := range files {
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(s.Path(name)), 0o700), os.WriteFile(s.Path(name), data, 0o600)); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(s.Path(name)), 0o700),
+			os.WriteFile(s.Path(name), data, 0o600)); err != nil {
 			return err
 		}
 	}

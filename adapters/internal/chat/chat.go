@@ -57,7 +57,8 @@ type model struct {
 
 // New returns the model that replies through complete.
 func New(source Source, cfg adapters.Config, complete Complete) adapters.Model {
-	about := metadata{Backend: source.Backend, Version: source.Version, RequestedModel: cfg.Model, Settings: settingsOf(cfg)}
+	about := metadata{Backend: source.Backend, Version: source.Version, RequestedModel: cfg.Model,
+		Settings: settingsOf(cfg)}
 	// Rendered samples stand for the prompts, so no version number has to be kept in step with them.
 	shape := JSON([]string{
 		string(JSON(about)), cfg.BaseURL, source.Variant, JudgeSchema,
@@ -98,7 +99,8 @@ func (m *model) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.
 	if !ok {
 		return adapters.Judgment{}, NoJudgment(reply.Usage)
 	}
-	return adapters.Judgment{Winner: found.Winner, Reason: m.redactor.Clean(found.Reason), Metadata: m.metadata(reply)}, nil
+	return adapters.Judgment{Winner: found.Winner, Reason: m.redactor.Clean(found.Reason),
+		Metadata: m.metadata(reply)}, nil
 }
 
 func (m *model) metadata(reply Reply) json.RawMessage {

@@ -37,7 +37,8 @@ func NoAnswer(usage adapters.Usage) *adapters.Error {
 // NoJudgment is the fault of a reply with no valid judgment.
 func NoJudgment(usage adapters.Usage) *adapters.Error {
 	return &adapters.Error{Code: "judge_invalid_response", Fault: adapters.Invalid, Usage: usage,
-		Message: "the judge did not reply with a winner and a reason", Remedy: "if this keeps happening, choose a stronger judge"}
+		Message: "the judge did not reply with a winner and a reason",
+		Remedy:  "if this keeps happening, choose a stronger judge"}
 }
 
 // Unfinished is the fault of a reply that ends for no known reason.
@@ -62,5 +63,6 @@ func Refused(usage adapters.Usage) *adapters.Error {
 // ToolCall is the fault of a reply that uses a tool.
 func ToolCall(usage adapters.Usage) *adapters.Error {
 	return &adapters.Error{Code: "reply_tool_call", Fault: adapters.Declined, Usage: usage,
-		Message: "the model called a tool instead of answering", Remedy: "put what the tool would return in the case's context"}
+		Message: "the model called a tool instead of answering",
+		Remedy:  "put what the tool would return in the case's context"}
 }

@@ -39,14 +39,16 @@ func (r Rejection) Fault() *adapters.Error {
 	switch status := r.Status; {
 	// These are codes. The bare word "quota" is also used for limits that pass in a minute.
 	case status == http.StatusPaymentRequired,
-		Mentions(r.Text, "insufficient_quota", "enforced_spend_limit_reached", "billing_hard_limit_reached", "usage_limit_reached"):
+		Mentions(r.Text, "insufficient_quota", "enforced_spend_limit_reached",
+			"billing_hard_limit_reached", "usage_limit_reached"):
 		return r.noCredit()
 	case status == http.StatusTooManyRequests, status == statusOverloaded:
 		return r.fault(adapters.Throttled, "the provider is limiting requests", "lower --concurrency, or try again later")
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
 		return r.fault(adapters.Transient, "the provider had an error", "try again later")
 	case status < 400:
-		return r.fault(adapters.Fatal, "the endpoint redirects, and a key is never sent on", "set the base URL to the final address")
+		return r.fault(adapters.Fatal, "the endpoint redirects, and a key is never sent on",
+			"set the base URL to the final address")
 	case status == http.StatusUnauthorized:
 		return r.badKey()
 	}
@@ -65,9 +67,12 @@ func (r Rejection) clientFault() *adapters.Error {
 	case r.Status == http.StatusForbidden, Mentions(r.Text, "api key", "api_key"):
 		return r.badKey()
 	case r.Status == http.StatusRequestEntityTooLarge,
-		Mentions(r.Text, "context_length", "context length", "context size", "context window", "prompt is too long", "input token count"):
-		return r.fault(adapters.Failed, "the request is too long for the model", "shorten the instructions or the case, or use a model with a larger context")
-	case Mentions(r.Text, "model_not_found", "invalid model", "unknown model", "not a valid model", "model not found", "model not exist"):
+		Mentions(r.Text, "context_length", "context length", "context size", "context window",
+			"prompt is too long", "input token count"):
+		return r.fault(adapters.Failed, "the request is too long for the model",
+			"shorten the instructions or the case, or use a model with a larger context")
+	case Mentions(r.Text, "model_not_found", "invalid model", "unknown model",
+		"not a valid model", "model not found", "model not exist"):
 		return r.unknownModel()
 	}
 	for _, field := range r.Sent {
@@ -82,15 +87,18 @@ func (r Rejection) clientFault() *adapters.Error {
 }
 
 func (r Rejection) unknownModel() *adapters.Error {
-	return r.fault(adapters.Fatal, "the endpoint does not know this model or this path", "check the model's name, and the base URL")
+	return r.fault(adapters.Fatal, "the endpoint does not know this model or this path",
+		"check the model's name, and the base URL")
 }
 
 func (r Rejection) noCredit() *adapters.Error {
-	return r.fault(adapters.Fatal, "the account has no credit left, or has reached its limit", "add credit or raise the limit with the provider")
+	return r.fault(adapters.Fatal, "the account has no credit left, or has reached its limit",
+		"add credit or raise the limit with the provider")
 }
 
 func (r Rejection) badKey() *adapters.Error {
-	return r.fault(adapters.Fatal, "the provider did not accept the key or login", "check that it is current, belongs to this endpoint and may use this model")
+	return r.fault(adapters.Fatal, "the provider did not accept the key or login",
+		"check that it is current, belongs to this endpoint and may use this model")
 }
 
 func (r Rejection) fault(fault adapters.Fault, message, remedy string) *adapters.Error {

@@ -34,7 +34,8 @@ func TestRejection(t *testing.T) {
 		{400, `Unsupported value: 'temperature'`, adapters.Fatal, "temperature"},
 		{400, `Unsupported value: 'seed'`, adapters.Failed, "rejected"},
 	} {
-		got := Rejection{Status: c.status, Text: c.text, Sent: []Field{{Names: []string{"temperature"}, Remedy: "r"}}}.Fault()
+		got := Rejection{Status: c.status, Text: c.text,
+			Sent: []Field{{Names: []string{"temperature"}, Remedy: "r"}}}.Fault()
 		if got.Fault != c.fault || !strings.Contains(got.Message, c.message) || got.Remedy == "" {
 			t.Errorf("%d %s: got %#v", c.status, c.text, got)
 		}

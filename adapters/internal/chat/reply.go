@@ -12,7 +12,8 @@ import (
 // whether anything is left. The same tags further into an answer are ordinary text.
 func Answer(reply string) (string, bool) {
 	// Some chat templates write the opening tag themselves, so the reply has only the closing one.
-	if before, after, found := strings.Cut(reply, "\n</think>"); found && !strings.Contains(before, "<think>") && !strings.Contains(before, "```") {
+	if before, after, found := strings.Cut(reply, "\n</think>"); found &&
+		!strings.Contains(before, "<think>") && !strings.Contains(before, "```") {
 		reply = strings.TrimSpace(after)
 	}
 	for {

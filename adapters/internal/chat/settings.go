@@ -82,5 +82,6 @@ func OneOf(s Setting, value string, valid ...string) error {
 	if slices.Contains(valid, value) {
 		return nil
 	}
-	return diag.Hint(fmt.Errorf("%s cannot be %q for this backend", s, value), "set --%s to one of: %s", s, strings.Join(valid, ", "))
+	return diag.Hint(fmt.Errorf("%s cannot be %q for this backend", s, value),
+		"set --%s to one of: %s", s, strings.Join(valid, ", "))
 }

@@ -79,15 +79,17 @@ func (c *Client) broken(ctx context.Context, err error) *adapters.Error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case untrusted || notTLS:
-		return &adapters.Error{Code: "tls_failed", Fault: adapters.Fatal, Message: "the endpoint has no certificate that this machine trusts",
-			Remedy: "check the base URL; for a private authority, set SSL_CERT_FILE"}
+		return &adapters.Error{Code: "tls_failed", Fault: adapters.Fatal,
+			Message: "the endpoint has no certificate that this machine trusts",
+			Remedy:  "check the base URL; for a private authority, set SSL_CERT_FILE"}
 	// A server that has answered before may be restarting. One that never did is a wrong address.
 	case !c.reached.Load() && nobodyThere(err):
 		return &adapters.Error{Code: "connection_failed", Fault: adapters.Fatal, Message: "cannot connect to the endpoint",
 			Remedy: "check the base URL, and that the server is running"}
 	}
-	return &adapters.Error{Code: "connection_failed", Fault: adapters.Transient, Message: "the connection to the endpoint broke",
-		Remedy: "check the network, and try again"}
+	return &adapters.Error{Code: "connection_failed", Fault: adapters.Transient,
+		Message: "the connection to the endpoint broke",
+		Remedy:  "check the network, and try again"}
 }
 
 func nobodyThere(err error) bool {

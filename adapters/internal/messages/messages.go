@@ -26,7 +26,8 @@ type Usage struct {
 
 // Total returns the usage as every backend reports it.
 func (u Usage) Total() adapters.Usage {
-	return adapters.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output}
+	return adapters.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead,
+		CachedTokens: u.CacheRead, OutputTokens: u.Output}
 }
 
 // Fault returns nil for a stop reason that means a finished answer.

@@ -44,8 +44,9 @@ func (r Result) Failure() error {
 	if r.Exit == 0 {
 		return nil
 	}
-	return &adapters.Error{Code: fmt.Sprintf("adapter_exit_%d", r.Exit), Message: fmt.Sprintf("the program exited with status %d", r.Exit),
-		Remedy: "run it by hand to see why; its error output may hold secrets, so it is not shown"}
+	return &adapters.Error{Code: fmt.Sprintf("adapter_exit_%d", r.Exit),
+		Message: fmt.Sprintf("the program exited with status %d", r.Exit),
+		Remedy:  "run it by hand to see why; its error output may hold secrets, so it is not shown"}
 }
 
 // Run waits for the program. A non-zero exit is a Result, not an error.
@@ -66,14 +67,16 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	case stdout.err != nil || stderr.err != nil:
 		return Result{}, cmp.Or(stdout.err, stderr.err)
 	case err != nil:
-		return Result{}, StartFailed(filepath.Base(c.Args[0]), "check that it is installed, executable and on PATH, and so is its interpreter")
+		return Result{}, StartFailed(filepath.Base(c.Args[0]),
+			"check that it is installed, executable and on PATH, and so is its interpreter")
 	}
 	return result, nil
 }
 
 // StartFailed is the fault of a program that cannot be run at all.
 func StartFailed(program, remedy string) *adapters.Error {
-	return &adapters.Error{Code: "adapter_start_failed", Fault: adapters.Fatal, Message: "cannot start " + program, Remedy: remedy}
+	return &adapters.Error{Code: "adapter_start_failed", Fault: adapters.Fatal,
+		Message: "cannot start " + program, Remedy: remedy}
 }
 
 func (c Command) run(ctx context.Context, stdout, stderr *stream) (exit int, err error) {

@@ -11,7 +11,8 @@ import (
 )
 
 func watched(ctx context.Context, script string, watch func([]byte) error) error {
-	_, err := Run(ctx, Command{Args: []string{"sh", "-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}, Watch: watch})
+	_, err := Run(ctx,
+		Command{Args: []string{"sh", "-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}, Watch: watch})
 	return err
 }
 

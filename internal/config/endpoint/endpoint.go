@@ -23,14 +23,17 @@ func Clean(raw string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
 	switch {
 	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
-		return "", diag.Hint(errors.New("the base URL is not an HTTP address"), "write it in full, as in --base-url %s", OpenAI)
+		return "",
+			diag.Hint(errors.New("the base URL is not an HTTP address"), "write it in full, as in --base-url %s", OpenAI)
 	case u.User != nil:
-		return "", diag.Hint(errors.New("the base URL holds credentials"), "put the key in a variable, and name that with --api-key-env")
+		return "", diag.Hint(errors.New("the base URL holds credentials"),
+			"put the key in a variable, and name that with --api-key-env")
 	case strings.ContainsAny(raw, "?#"):
 		return "", diag.Hint(errors.New("the base URL has a query or a fragment"),
 			"remove it; for Azure use https://RESOURCE.openai.azure.com/openai/v1, which needs no api-version")
 	case u.Scheme == "http" && !Loopback(u.String()):
-		return "", diag.Hint(errors.New("the base URL is not HTTPS"), "use https://; plain HTTP is for localhost, 127.0.0.1 and [::1] only")
+		return "", diag.Hint(errors.New("the base URL is not HTTPS"),
+			"use https://; plain HTTP is for localhost, 127.0.0.1 and [::1] only")
 	}
 	u.Host = strings.ToLower(u.Host)
 	return strings.TrimRight(u.String(), "/"), nil

@@ -22,7 +22,8 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // TooLarge is the error for a file past MaxSize.
 func TooLarge(name string) error {
-	return diag.Hint(fmt.Errorf("%s: larger than the limit of %d MiB", name, MaxSize>>20), "split the file, or leave it out")
+	return diag.Hint(fmt.Errorf("%s: larger than the limit of %d MiB", name, MaxSize>>20),
+		"split the file, or leave it out")
 }
 
 // Decode returns data as text. The name is for the error, which also has the line.

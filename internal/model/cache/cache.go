@@ -98,7 +98,8 @@ func (s *Store) Close() error {
 		s.trim()
 	}
 	if s.failed != nil {
-		return diag.Hint(fmt.Errorf("some replies were not cached, and will be paid for again: %w", s.failed), "free some space, or choose another --cache-dir")
+		return diag.Hint(fmt.Errorf("some replies were not cached, and will be paid for again: %w", s.failed),
+			"free some space, or choose another --cache-dir")
 	}
 	return nil
 }

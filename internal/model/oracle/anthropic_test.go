@@ -42,7 +42,8 @@ func TestAnthropic(t *testing.T) {
 				params.Model = "m"
 				params.System = []sdk.TextBlockParam{{Text: system, CacheControl: sdk.NewCacheControlEphemeralParam()}}
 				params.Messages = []sdk.MessageParam{sdk.NewUserMessage(sdk.NewTextBlock(sent.Messages[0].Content[0].Text))}
-				client := sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(url), option.WithAPIKey(providertest.Key), option.WithMaxRetries(0))
+				client := sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(url),
+					option.WithAPIKey(providertest.Key), option.WithMaxRetries(0))
 				reply, err := client.Messages.New(t.Context(), params)
 				return readMessage(t, reply, err)
 			}, "Anthropic-Version", "X-Api-Key")
@@ -64,7 +65,8 @@ func readMessage(t *testing.T, reply *sdk.Message, err error) reading {
 	}}
 	if reply.StopReason != sdk.StopReasonEndTurn {
 		got.code = map[sdk.StopReason]string{
-			sdk.StopReasonMaxTokens: "reply_truncated", sdk.StopReasonRefusal: "reply_refused", sdk.StopReasonToolUse: "reply_tool_call",
+			sdk.StopReasonMaxTokens: "reply_truncated", sdk.StopReasonRefusal: "reply_refused",
+			sdk.StopReasonToolUse: "reply_tool_call",
 		}[reply.StopReason]
 		return got
 	}

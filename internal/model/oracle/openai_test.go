@@ -14,6 +14,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
 
+//nolint:lll // Sample text keeps its lines.
 func TestOpenAI(t *testing.T) {
 	type format = sdk.ChatCompletionNewParamsResponseFormatUnion
 	bounded := schema(map[string]any{"type": "string", "minLength": 1, "maxLength": 600})
@@ -22,7 +23,8 @@ func TestOpenAI(t *testing.T) {
 		theirs sdk.ChatCompletionNewParams
 	}{
 		"defaults": {theirs: sdk.ChatCompletionNewParams{ResponseFormat: format{OfJSONSchema: &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "judgment", Strict: sdk.Bool(true), Schema: bounded},
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "judgment",
+				Strict: sdk.Bool(true), Schema: bounded},
 		}}}},
 		"settings": {
 			adapters.Config{Temperature: new(0.0), Reasoning: "low", MaxTokens: 99, ResponseFormat: "json_object"},
@@ -46,9 +48,11 @@ func TestOpenAI(t *testing.T) {
 				if !judging {
 					system, params.ResponseFormat = instruction, format{}
 				}
-				params.Model, params.Messages = "m", []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(system), sdk.UserMessage(sent[1].Content)}
+				params.Model, params.Messages = "m",
+					[]sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(system), sdk.UserMessage(sent[1].Content)}
 				// A bare service, unlike a client, reads nothing from the environment.
-				service := sdk.NewChatCompletionService(option.WithBaseURL(url+"/v1/"), option.WithAPIKey(providertest.Key), option.WithMaxRetries(0))
+				service := sdk.NewChatCompletionService(option.WithBaseURL(url+"/v1/"),
+					option.WithAPIKey(providertest.Key), option.WithMaxRetries(0))
 				reply, err := service.New(t.Context(), params)
 				return readCompletion(t, reply, err)
 			})
@@ -64,9 +68,11 @@ func readCompletion(t *testing.T, reply *sdk.ChatCompletion, err error) reading 
 		t.Fatal(err)
 	}
 	u, choice := reply.Usage, reply.Choices[0]
-	usage := adapters.Usage{InputTokens: int(u.PromptTokens), CachedTokens: int(u.PromptTokensDetails.CachedTokens), OutputTokens: int(u.CompletionTokens)}
+	usage := adapters.Usage{InputTokens: int(u.PromptTokens),
+		CachedTokens: int(u.PromptTokensDetails.CachedTokens), OutputTokens: int(u.CompletionTokens)}
 	if choice.FinishReason != "stop" {
-		codes := map[string]string{"length": "reply_truncated", "content_filter": "reply_refused", "tool_calls": "reply_tool_call"}
+		codes := map[string]string{"length": "reply_truncated", "content_filter": "reply_refused",
+			"tool_calls": "reply_tool_call"}
 		return reading{code: codes[choice.FinishReason], usage: usage}
 	}
 	return reading{text: choice.Message.Content, model: reply.Model, usage: usage}

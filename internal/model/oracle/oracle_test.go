@@ -66,7 +66,8 @@ func ourReading(t *testing.T, model adapters.Model, judging bool) reading {
 	if judging {
 		var j adapters.Judgment
 		j, err = model.Judge(t.Context(), adapters.JudgeRequest{Input: "i", Criteria: "c", A: "x", B: "y"})
-		answer = adapters.Answer{Text: `{"reason":"` + j.Reason + `","winner":"` + string(j.Winner) + `"}`, Metadata: j.Metadata}
+		answer = adapters.Answer{Text: `{"reason":"` + j.Reason + `","winner":"` + string(j.Winner) + `"}`,
+			Metadata: j.Metadata}
 	} else {
 		answer, err = model.Generate(t.Context(), adapters.GenerateRequest{Instruction: instruction, Input: "Is it done?"})
 	}
@@ -91,6 +92,7 @@ func decode[T any](t *testing.T, data []byte) (v T) {
 func schema(reason map[string]any) map[string]any {
 	return map[string]any{
 		"type": "object", "additionalProperties": false, "required": []string{"reason", "winner"},
-		"properties": map[string]any{"reason": reason, "winner": map[string]any{"type": "string", "enum": []string{"a", "b", "tie", "abstain"}}},
+		"properties": map[string]any{"reason": reason,
+			"winner": map[string]any{"type": "string", "enum": []string{"a", "b", "tie", "abstain"}}},
 	}
 }

@@ -50,7 +50,9 @@ func (d *Dir) Write(g *report.Gate) error {
 	for i, t := range g.Targets {
 		if len(t.Drafted) > 0 {
 			name := fmt.Sprintf("drafted-cases-%d-%.100s.json", i+1, notInName.ReplaceAllString(t.Path, "-"))
-			err = cmp.Or(err, d.write(name, g, func(w io.Writer, _ *report.Gate) error { return report.Encode(w, t.Drafted) }))
+			err = cmp.Or(err, d.write(name, g, func(w io.Writer, _ *report.Gate) error {
+				return report.Encode(w, t.Drafted)
+			}))
 		}
 	}
 	return err

@@ -71,7 +71,8 @@ type result struct {
 func Render(w io.Writer, g *report.Gate) error {
 	all := testSuites{Name: "ruletrial"}
 	add := func(name, output string, tests []testCase) {
-		s := testSuite{Name: lines(name), Timestamp: g.CreatedAt.UTC().Format("2006-01-02T15:04:05"), Cases: tests, Output: output}
+		s := testSuite{Name: lines(name), Timestamp: g.CreatedAt.UTC().Format("2006-01-02T15:04:05"),
+			Cases: tests, Output: output}
 		for i := range tests {
 			tests[i].Class = s.Name
 		}

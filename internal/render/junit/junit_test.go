@@ -52,7 +52,8 @@ func read(t *testing.T, g *report.Gate) (root element, results map[string]elemen
 			}
 		}
 	}
-	if got, want := [4]int{root.Tests, root.Failures, root.Errors, root.Skipped}, [4]int{seen["tests"], seen["failure"], seen["error"], seen["skipped"]}; got != want {
+	if got, want := [4]int{root.Tests, root.Failures, root.Errors, root.Skipped},
+		[4]int{seen["tests"], seen["failure"], seen["error"], seen["skipped"]}; got != want {
 		t.Errorf("the totals are %v, and the tests add up to %v", got, want)
 	}
 	return root, results
@@ -87,9 +88,11 @@ func TestResults(t *testing.T) {
 		"no cases":                {gate(), map[string]string{whole: "skipped"}},
 		"no cases, in fail-on":    {strictAboutCases, map[string]string{whole: "failure"}},
 		"drafted cases":           {drafted, map[string]string{whole: "skipped"}},
-		"over budget":             {rt.Gate(report.Target{Path: "AGENTS.md", OverBudget: true}), map[string]string{whole: "error"}},
-		"no changes":              {rt.Gate(), map[string]string{whole: "skipped"}},
-		"strict, a failed check":  {derive.AsGate(rt.Compare(config.Strict, scripts("B", "T")...)), map[string]string{"B": "failure", "T": passed}},
+		"over budget": {rt.Gate(report.Target{Path: "AGENTS.md", OverBudget: true}),
+			map[string]string{whole: "error"}},
+		"no changes": {rt.Gate(), map[string]string{whole: "skipped"}},
+		"strict, a failed check": {derive.AsGate(rt.Compare(config.Strict, scripts("B", "T")...)),
+			map[string]string{"B": "failure", "T": passed}},
 		"strict, an improvement": {
 			derive.AsGate(rt.Compare(config.Strict, scripts("W", "W", "W", "W", "W")...)), map[string]string{"W": passed},
 		},
@@ -108,7 +111,8 @@ func TestResults(t *testing.T) {
 }
 
 func TestResultsSayWhy(t *testing.T) {
-	_, results := read(t, rt.Gate(rt.Target("AGENTS.md", scripts("L")...), rt.Target("a/AGENTS.md", scripts("E")...), rt.Target("b/AGENTS.md")))
+	_, results := read(t, rt.Gate(rt.Target("AGENTS.md", scripts("L")...),
+		rt.Target("a/AGENTS.md", scripts("E")...), rt.Target("b/AGENTS.md")))
 	for name, wants := range map[string][]string{
 		"L":         {"L lost", "New answer: Job 1 finished.", "With old first", "With new first", "To blame: AGENTS.md:7"},
 		"E":         {"the server failed", "run it again"},
@@ -123,7 +127,8 @@ func TestResultsSayWhy(t *testing.T) {
 }
 
 func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
-	verdicts := append(verdict.Named(config.New().FailOn), verdict.NotEvaluated, verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
+	verdicts := append(verdict.Named(config.New().FailOn), verdict.NotEvaluated,
+		verdict.Inconclusive, verdict.InsufficientData, verdict.NoRegressionFound)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		trials := make([]string, 1+random.IntN(4))
@@ -140,7 +145,8 @@ func TestFailsExactlyWhenTheGateDoes(t *testing.T) {
 			derive.Accept(g, report.Acceptance{})
 		}
 		if root, _ := read(t, g); g.Passed != (root.Failures+root.Errors == 0) {
-			t.Errorf("%s on %q, failing on %q: passed is %t, with %d failures and %d errors", policy, trials, g.FailOn, g.Passed, root.Failures, root.Errors)
+			t.Errorf("%s on %q, failing on %q: passed is %t, with %d failures and %d errors",
+				policy, trials, g.FailOn, g.Passed, root.Failures, root.Errors)
 		}
 	}
 }
@@ -152,7 +158,9 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	for name, result := range results {
 		text := name + "\n" + result.Message + "\n" + result.Text
-		forged := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(line, "::") })
+		forged := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+			return strings.HasPrefix(line, "::")
+		})
 		if forged || strings.ContainsAny(text, "\x00\x1b\u009b\u202e") || !strings.Contains(text, "<script>") {
 			t.Errorf("not plain text: %q", text)
 		}

@@ -94,7 +94,8 @@ func evidence(c report.Case, spec suite.Case) []string {
 func callFailures(c report.Case) (said []string) {
 	for _, t := range c.Trials {
 		if t.Status == report.Failed {
-			said = append(said, fmt.Sprintf("Trial %d, %s: %s (%s). %s", t.Number, t.Stage, cmp.Or(t.Message, "the call failed"), t.Error, t.Hint))
+			said = append(said, fmt.Sprintf("Trial %d, %s: %s (%s). %s", t.Number, t.Stage,
+				cmp.Or(t.Message, "the call failed"), t.Error, t.Hint))
 		}
 	}
 	return said

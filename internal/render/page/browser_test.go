@@ -65,7 +65,8 @@ func TestInBrowser(t *testing.T) {
 func filter(b *tab) {
 	b.open(mixed())
 	for group, want := range map[string][]string{
-		"concerning": {"outage", "deploy", "chance"}, "won": {"brevity"}, "tied": {"chance", "greeting", "summary"}, "lost": {"deploy"},
+		"concerning": {"outage", "deploy", "chance"}, "won": {"brevity"},
+		"tied": {"chance", "greeting", "summary"}, "lost": {"deploy"},
 	} {
 		b.do(chromedp.Click(chromedp.CSS("[value=" + group + "]")))
 		b.wantVisible(".name b", want...)
@@ -78,7 +79,8 @@ func filter(b *tab) {
 func search(b *tab) {
 	b.open(mixed())
 	for query, want := range map[string][]string{
-		"BREVITY": {"brevity"}, "server failed": {"outage"}, "pick is abstain": {"actions"}, "review": {"summary"}, "review deploy": nil, "criteria": nil,
+		"BREVITY": {"brevity"}, "server failed": {"outage"}, "pick is abstain": {"actions"},
+		"review": {"summary"}, "review deploy": nil, "criteria": nil,
 	} {
 		b.do(chromedp.KeyEvent(kb.Escape), chromedp.SendKeys(chromedp.CSS("#search"), query))
 		b.wantVisible(".name b", want...)
@@ -105,7 +107,8 @@ func keyboard(b *tab) {
 func hostileText(b *tab) {
 	b.open(rt.HostileGate())
 	b.do(chromedp.Click(chromedp.CSS("#unfold")))
-	b.wantTrue(`document.title === "Incomplete · ruletrial" && document.querySelectorAll("img, script, style").length === 2`)
+	b.wantTrue(`document.title === "Incomplete · ruletrial" && document.querySelectorAll("img, ` +
+		`script, style").length === 2`)
 	markup, _, _ := strings.Cut(rt.Hostile, "\x00")
 	if answers := b.visible(".answer div"); len(answers) < 2 || !strings.HasPrefix(answers[1], markup) {
 		b.Errorf("the answers read %q", answers)
@@ -137,7 +140,8 @@ func manyTargets(b *tab) {
 }
 
 func noScript(b *tab) {
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled,
+		emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
 		b.Fatal(err)
 	}
 	b.open(regression())
@@ -159,10 +163,12 @@ func phone(b *tab) {
 
 func dark(b *tab) {
 	b.open(regression())
-	const darkOnLight = `(({color, backgroundColor}) => parseInt(color.slice(4)) < parseInt(backgroundColor.slice(4)))(getComputedStyle(document.body))`
+	const darkOnLight = `(({color, backgroundColor}) => parseInt(color.slice(4)) < ` +
+		`parseInt(backgroundColor.slice(4)))(getComputedStyle(document.body))`
 	for scheme, want := range map[string]string{"light": darkOnLight, "dark": "!" + darkOnLight} {
 		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+			emulation.SetEmulatedMediaParams{Features: features}); err != nil {
 			b.Fatal(err)
 		}
 		b.wantTrue(want)
@@ -187,7 +193,9 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *tab) open(g *report.Gate) {
 	text := html(b, g)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, text) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, text)
+	}))
 	b.Cleanup(server.Close)
 	b.url = server.URL + "/report.html"
 	err := chromedp.Listen(b.ctx, func(event any) {
@@ -219,7 +227,8 @@ func (b *tab) wantQuiet() {
 func (b *tab) visible(selector string) []string {
 	b.Helper()
 	texts, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]string](
-		fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(n => n.checkVisibility()).map(n => n.textContent)`, selector)))
+		fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(n => n.checkVisibility()).map(n => n.textContent)`,
+			selector)))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -105,7 +105,8 @@ func rows(t report.Target) (all []row) {
 
 // untried is a drafted case with no trial to show its checks.
 func untried(spec suite.Case) row {
-	r := row{ID: spec.ID, CaseSummary: render.CaseSummary(report.Case{}), Group: unclear, Tags: []string{"drafted"}, Fields: fields(spec)}
+	r := row{ID: spec.ID, CaseSummary: render.CaseSummary(report.Case{}), Group: unclear,
+		Tags: []string{"drafted"}, Fields: fields(spec)}
 	for _, check := range spec.Checks.Run("") {
 		r.Fields = append(r.Fields, field{"Check", fmt.Sprintf("%s: %s", check.Kind, check.Value)})
 	}
@@ -161,7 +162,8 @@ func typical(c report.Case) int {
 }
 
 func fields(spec suite.Case) []field {
-	all := []field{{"Input", clip(spec.Input)}, {"Context", clip(spec.Context)}, {"Criteria", clip(spec.Criteria)}, {"Source", clip(spec.Source)}}
+	all := []field{{"Input", clip(spec.Input)}, {"Context", clip(spec.Context)},
+		{"Criteria", clip(spec.Criteria)}, {"Source", clip(spec.Source)}}
 	return slices.DeleteFunc(all, func(f field) bool { return f.Text == "" })
 }
 

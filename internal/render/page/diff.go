@@ -130,7 +130,8 @@ func unchanged(texts []string, head, tail int) []block {
 	if left < 3 {
 		return []block{{Lines: tagged("", texts)}}
 	}
-	return []block{{Lines: tagged("", texts[:head])}, {Gap: words.Count(left, "unchanged line")}, {Lines: tagged("", texts[head+left:])}}
+	return []block{{Lines: tagged("", texts[:head])}, {Gap: words.Count(left, "unchanged line")},
+		{Lines: tagged("", texts[head+left:])}}
 }
 
 func changed(removed, added []string) []line {
@@ -160,7 +161,8 @@ func emphasize(old, new *line) {
 	}
 	cut := func(l *line, parts []string) {
 		whole := l.Before
-		l.Before, l.Changed = strings.Join(parts[:start], ""), strings.TrimSuffix(strings.Join(parts[start:len(parts)-end], ""), " ")
+		l.Before, l.Changed = strings.Join(parts[:start], ""),
+			strings.TrimSuffix(strings.Join(parts[start:len(parts)-end], ""), " ")
 		l.After = whole[len(l.Before)+len(l.Changed):]
 	}
 	cut(old, a)

@@ -85,7 +85,8 @@ func newGate(g *report.Gate) gate {
 func newTarget(t report.Target, dryRun bool) target {
 	shown := target{
 		Target: t, Tone: toneClass(render.ToneOf(t.Verdict)), Label: render.Label(t.Verdict), Caption: render.Caption(t),
-		TargetSummary: render.TargetSummary(t), Notes: render.Notes(t), Facts: facts(t), Change: newChange(t), Cases: rows(t),
+		TargetSummary: render.TargetSummary(t), Notes: render.Notes(t), Facts: facts(t),
+		Change: newChange(t), Cases: rows(t),
 	}
 	if dryRun {
 		shown.Label, shown.TargetSummary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)

@@ -46,7 +46,8 @@ func Render(w io.Writer, g *report.Gate) error {
 
 // policy lets the page's own style and script run, and nothing else run or load.
 func policy() string {
-	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", source(style), source(script))
+	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
+		"base-uri 'none'; form-action 'none'", source(style), source(script))
 }
 
 func source(text string) string {

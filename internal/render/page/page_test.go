@@ -55,25 +55,30 @@ func mixed() *report.Gate {
 	drafted.Drafted, drafted.Reasons = drafted.Comparison.Suite, []diag.Diagnostic{{Message: "It has no cases."}}
 	g := rt.Gate(
 		rt.Target("docs/AGENTS.md"), drafted,
-		rt.Target("AGENTS.md", rt.Script{ID: "greeting", Trials: "T"}, rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
+		rt.Target("AGENTS.md", rt.Script{ID: "greeting", Trials: "T"},
+			rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
 			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"}),
 		rt.Target("api/AGENTS.md", rt.Script{ID: "outage", Trials: "E"}),
 	)
-	g.Findings = []diag.Diagnostic{{Path: "CLAUDE.md", Line: 3, Level: diag.Warning, Message: "The import @gone.md does not exist."}}
+	g.Findings = []diag.Diagnostic{{Path: "CLAUDE.md", Line: 3, Level: diag.Warning,
+		Message: "The import @gone.md does not exist."}}
 	g.Skipped = []instructions.Skipped{{Path: "web/AGENTS.md", Reason: instructions.WhitespaceOnly}}
 	return g
 }
 
 func TestVerdictThenBlameThenWorstCase(t *testing.T) {
 	shows(t, regression(), "<h1>Regression</h1>", "The gate fails.", "The new text is worse: deploy lost",
-		"5 unchanged lines", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never</mark> say", "<ins>- <mark>Always</mark> say", "</div>", "Skip greetings.",
+		"5 unchanged lines", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never</mark> say",
+		"<ins>- <mark>Always</mark> say", "</div>", "Skip greetings.",
 		"alarming\" open>", "deploy", "Old answer", "New answer", "Job 1 finished.",
-		"Judge prefers old (a is old, b is new)", "With old first", "Judge prefers old (a is new, b is old)", "With new first",
+		"Judge prefers old (a is old, b is new)", "With old first", "Judge prefers old (a is new, b is old)",
+		"With new first",
 		"other trials", "decided by the checks", "fails <code", "greeting", "!apart")
 }
 
 func TestEveryKindOfTarget(t *testing.T) {
-	shows(t, mixed(), "<h1>Incomplete</h1>", "<h2>api/AGENTS.md", "generate_new: the server failed (http_500).", "No answer",
+	shows(t, mixed(), "<h1>Incomplete</h1>", "<h2>api/AGENTS.md",
+		"generate_new: the server failed (http_500).", "No answer",
 		"<h2>AGENTS.md", "deploy</b>", "chance</b>", "unconfirmed", "brevity</b>", "actions</b>", "greeting</b>",
 		"<h2>docs/AGENTS.md", "It has no cases.", "<h2>skills/review", "As advice only", "<small>drafted",
 		"CLAUDE.md:3", "@gone.md", "web/AGENTS.md", "whitespace only")
@@ -92,7 +97,8 @@ func TestReportsWithoutEvidence(t *testing.T) {
 	shows(t, rt.Gate(untried), "greeting</b>", "was not run", "How did greeting go?", "contains: hello")
 
 	stopped := rt.Compare(config.Strict, rt.Many(2)...)
-	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted, nil, []report.Trial{{Number: 1, Status: report.Running}}
+	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted,
+		nil, []report.Trial{{Number: 1, Status: report.Running}}
 	derive.Comparison(stopped)
 	shows(t, derive.AsGate(stopped), "<h1>Incomplete</h1>", "was not run", "Trial 1: pending", "! against ", "!UTC")
 }
@@ -118,14 +124,16 @@ func TestBlameIsAlwaysInSight(t *testing.T) {
 
 func TestLineEndsAreNoChange(t *testing.T) {
 	g := regression()
-	g.Targets[0].Blame, g.Targets[0].Comparison.Instructions = nil, report.Sides[string]{Old: "One.\r\nTwo.", New: "One.\nTwo.\nThree.\n"}
+	g.Targets[0].Blame, g.Targets[0].Comparison.Instructions = nil,
+		report.Sides[string]{Old: "One.\r\nTwo.", New: "One.\nTwo.\nThree.\n"}
 	shows(t, g, "<span>Two.</span>", "<ins>Three.</ins>", "!<del>")
 }
 
 func TestHugeTextsAreCutAndSaySo(t *testing.T) {
 	g := regression()
 	c := g.Targets[0].Comparison
-	c.Instructions.New, c.Cases[1].Trials[0].Answers[report.New] = strings.Repeat("Rule.\n", 50_000), strings.Repeat("é", 1<<20)
+	c.Instructions.New, c.Cases[1].Trials[0].Answers[report.New] = strings.Repeat("Rule.\n", 50_000),
+		strings.Repeat("é", 1<<20)
 	shows(t, g, "more lines, in the report", "é…\n[Cut here.")
 	if size := len(html(t, g)); size > 200_000 {
 		t.Errorf("the page has %d bytes", size)
@@ -134,7 +142,8 @@ func TestHugeTextsAreCutAndSaySo(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	got := html(t, rt.HostileGate())
-	if strings.Count(got, "<script") != 1 || strings.Count(got, "<style") != 1 || strings.Contains(got, "<img") || strings.Contains(got, "<!--") {
+	if strings.Count(got, "<script") != 1 || strings.Count(got, "<style") != 1 ||
+		strings.Contains(got, "<img") || strings.Contains(got, "<!--") {
 		t.Error("text became markup")
 	}
 	if !utf8.ValidString(got) || strings.ContainsAny(got, "\x00\x1b\u009b\u202e") || !strings.Contains(got, "‹U+202E›") {

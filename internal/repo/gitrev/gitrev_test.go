@@ -59,7 +59,8 @@ func holds(t *testing.T, tree *repo.Tree, want files) {
 }
 
 func TestWorkTreeAgainstMergeBase(t *testing.T) {
-	first := files{".gitignore": "ignored", "same": "1", "staged": "1", "both": "1", "deleted": "1", "uncached": "1", "moved": "m", "d/x": "1", "to dir": "1"}
+	first := files{".gitignore": "ignored", "same": "1", "staged": "1", "both": "1",
+		"deleted": "1", "uncached": "1", "moved": "m", "d/x": "1", "to dir": "1"}
 	local := start(t, first)
 	fork := local.Git("rev-parse", "HEAD")
 	local.Commit(files{"later": "on main"})
@@ -72,13 +73,15 @@ func TestWorkTreeAgainstMergeBase(t *testing.T) {
 	local.Git("rm", "--cached", "uncached")
 	local.Git("mv", "moved", "d/moved")
 	const odd = "new/-é \"q\"\t\n*.md"
-	local.Write(files{"both": "3", "deleted": gittest.Deleted, "ignored": "x", odd: "2", "link": gittest.Link("d/x"), "to dir/y": "2"})
+	local.Write(files{"both": "3", "deleted": gittest.Deleted, "ignored": "x", odd: "2",
+		"link": gittest.Link("d/x"), "to dir/y": "2"})
 	check(t, os.Chtimes(filepath.Join(local.Dir, "same"), time.Time{}, time.Unix(1e9, 0)))
 	index, _ := os.ReadFile(filepath.Join(local.Dir, ".git/index"))
 
 	before, after := compare(t, filepath.Join(local.Dir, "d"), local.Env, "")
 	holds(t, before, first)
-	holds(t, after, files{".gitignore": "ignored", "same": "1", "staged": "2", "both": "3", "uncached": "1", "d/moved": "m", "d/x": "1",
+	holds(t, after, files{".gitignore": "ignored", "same": "1", "staged": "2", "both": "3",
+		"uncached": "1", "d/moved": "m", "d/x": "1",
 		"committed": "2", "intended": "2", odd: "2", "link": "1", "to dir/y": "2"})
 	if before.Commit() != fork || after.Commit() != head {
 		t.Errorf("got commits %s and %s", before.Commit(), after.Commit())
@@ -100,7 +103,8 @@ func TestSparseLinkedWorkTreeWithCRLF(t *testing.T) {
 	if changed := slices.Collect(repo.Differing(before, after)); len(changed) > 0 {
 		t.Errorf("%q differ", changed)
 	}
-	if r, err := Open(t.Context(), filepath.Join(dir, "in"), local.Env); err != nil || r.Prefix != "in" || filepath.Base(r.Root) != "linked tree" {
+	if r, err := Open(t.Context(), filepath.Join(dir, "in"), local.Env); err != nil ||
+		r.Prefix != "in" || filepath.Base(r.Root) != "linked tree" {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

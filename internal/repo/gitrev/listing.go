@@ -74,7 +74,8 @@ func (r *Repo) diff(ctx context.Context, from, to string) ([]edit, error) {
 // status returns the edits that turn HEAD into the work tree. Asking `git status`
 // brings along its handling of sparse checkouts, line ends, filters and fsmonitor.
 func (r *Repo) status(ctx context.Context) ([]edit, error) {
-	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all",
+		"--no-renames", "--ignore-submodules=all")
 	if err != nil {
 		return nil, err
 	}

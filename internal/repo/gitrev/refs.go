@@ -40,7 +40,8 @@ func (r *Repo) unknownRefRemedy(ctx context.Context, ref string) string {
 	return "name one branch, tag or commit; `git branch --all` lists the branches, and `git fetch` gets new ones"
 }
 
-const unshallow = "fetch the base branch and the history with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
+const unshallow = "fetch the base branch and the history with `git fetch --unshallow " +
+	"origin '+refs/heads/*:refs/remotes/origin/*'`, " +
 	"or set `fetch-depth: 0` on actions/checkout"
 
 func (r *Repo) shallow(ctx context.Context) bool {
@@ -65,14 +66,16 @@ func (r *Repo) defaultBranch(ctx context.Context) (string, error) {
 	if i := slices.IndexFunc(defaultBranches, func(ref string) bool { return slices.Contains(present, ref) }); i >= 0 {
 		return defaultBranches[i], nil
 	}
-	if out, err = r.git(ctx, "for-each-ref", "--format=%(refname)", "--count=2", "refs/heads", "refs/remotes"); err != nil {
+	if out, err = r.git(ctx, "for-each-ref", "--format=%(refname)", "--count=2",
+		"refs/heads", "refs/remotes"); err != nil {
 		return "", err
 	}
 	// The only branch of a single-branch clone is not taken: it would be compared with itself, and pass.
 	if refs := strings.Fields(out); len(refs) == 1 && strings.HasPrefix(refs[0], "refs/heads/") {
 		return refs[0], nil
 	}
-	remedy := "name it with --base, or record it with `git remote set-head origin --auto`; --base HEAD checks uncommitted edits"
+	remedy := "name it with --base, or record it with `git remote set-head origin --auto`; " +
+		"--base HEAD checks uncommitted edits"
 	if r.shallow(ctx) {
 		remedy = "this clone is shallow; " + unshallow
 	}
@@ -96,7 +99,8 @@ func (r *Repo) mergeBase(ctx context.Context, base, head string) (string, error)
 	case !errors.Is(err, errNo):
 		return strings.TrimSpace(out), err
 	case r.shallow(ctx):
-		return "", diag.Hint(fmt.Errorf("this shallow clone lacks the merge base of %s and %.12s", base, head), "%s", unshallow)
+		return "",
+			diag.Hint(fmt.Errorf("this shallow clone lacks the merge base of %s and %.12s", base, head), "%s", unshallow)
 	}
 	return "", diag.Hint(fmt.Errorf("%s and %.12s have no history in common", base, head),
 		"name the branch that this one was started from with --base")

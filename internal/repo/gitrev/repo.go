@@ -33,7 +33,8 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	out, err := r.git(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, diag.Hint(errors.New("git is not on PATH"), "install git, or compare two files with `ruletrial compare`")
+		return nil,
+			diag.Hint(errors.New("git is not on PATH"), "install git, or compare two files with `ruletrial compare`")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return nil, diag.Hint(fmt.Errorf("%s: not in a git repository", dir),
 			"run ruletrial inside a repository, or compare two files with `ruletrial compare`")
@@ -47,8 +48,10 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 
 // gitVariables are what git, its filters and its transports read. Provider keys are not among them.
 var gitVariables = []string{
-	"PATH", "HOME", "USER", "TMPDIR", "SUDO_UID", "DEVELOPER_DIR", "LD_LIBRARY_PATH", "GIT_*", "XDG_*", "SSH_*", "SSL_CERT_*", "*_PROXY",
-	"SYSTEMROOT", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PATHEXT", "COMSPEC", "TEMP", "TMP",
+	"PATH", "HOME", "USER", "TMPDIR", "SUDO_UID", "DEVELOPER_DIR", "LD_LIBRARY_PATH",
+	"GIT_*", "XDG_*", "SSH_*", "SSL_CERT_*", "*_PROXY",
+	"SYSTEMROOT", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA",
+	"PROGRAMDATA", "PATHEXT", "COMSPEC", "TEMP", "TMP",
 }
 
 func gitEnv(env []string) []string {

@@ -86,7 +86,8 @@ func (s source) readStored(ctx context.Context, requests []request) (left []requ
 	stop()
 	_ = cmd.Wait() // its status says only that it was stopped
 	if err != nil {
-		return nil, diag.Hint(failure(ctx, "cat-file", stderr.String(), err), "run `git fsck`; a partial clone needs its remote to be reachable")
+		return nil, diag.Hint(failure(ctx, "cat-file", stderr.String(), err),
+			"run `git fsck`; a partial clone needs its remote to be reachable")
 	}
 	return left, nil
 }

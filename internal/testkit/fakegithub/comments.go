@@ -100,5 +100,6 @@ func (s *Server) editComment(r *http.Request) reply {
 func commentBody(r *http.Request) (body string, valid bool) {
 	var comment struct{ Body string }
 	err := json.NewDecoder(r.Body).Decode(&comment)
-	return comment.Body, err == nil && strings.TrimSpace(comment.Body) != "" && utf8.RuneCountInString(comment.Body) <= 65536
+	return comment.Body, err == nil && strings.TrimSpace(comment.Body) != "" &&
+		utf8.RuneCountInString(comment.Body) <= 65536
 }

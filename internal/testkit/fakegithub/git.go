@@ -74,13 +74,15 @@ func (s *Server) getTree(r *http.Request) reply {
 		}
 		entries = append(entries, entry)
 	}
-	return ok(object{"sha": id, "url": s.URL, "tree": entries[:min(len(entries), s.TreeLimit)], "truncated": len(entries) > s.TreeLimit})
+	return ok(object{"sha": id, "url": s.URL, "tree": entries[:min(len(entries), s.TreeLimit)],
+		"truncated": len(entries) > s.TreeLimit})
 }
 
 func (s *Server) getBlob(r *http.Request) reply {
 	id := r.PathValue("id")
 	if !objectID.MatchString(id) {
-		return refuse(http.StatusUnprocessableEntity, "The sha parameter must be exactly 40 characters and contain only [0-9a-f].")
+		return refuse(http.StatusUnprocessableEntity,
+			"The sha parameter must be exactly 40 characters and contain only [0-9a-f].")
 	}
 	content, found := s.blobs(id)[id]
 	if !found {
@@ -90,7 +92,8 @@ func (s *Server) getBlob(r *http.Request) reply {
 	for line := range slices.Chunk(content, 45) {
 		fmt.Fprintln(&wrapped, base64.StdEncoding.EncodeToString(line))
 	}
-	return ok(object{"sha": id, "node_id": "B", "url": s.URL, "size": len(content), "encoding": "base64", "content": wrapped.String()})
+	return ok(object{"sha": id, "node_id": "B", "url": s.URL, "size": len(content),
+		"encoding": "base64", "content": wrapped.String()})
 }
 
 func (s *Server) getGitCommit(r *http.Request) reply {

@@ -17,7 +17,8 @@ const (
 
 var (
 	blobFields = regexp.MustCompile(blobField)
-	blobsQuery = regexp.MustCompile(`^query\(\$owner: String!, \$name: String!\) \{ repository\(owner: \$owner, name: \$name\) \{(` + blobField + `)+ \} \}$`)
+	blobsQuery = regexp.MustCompile(`^query\(\$owner: String!, \$name: ` +
+		`String!\) \{ repository\(owner: \$owner, name: \$name\) \{(` + blobField + `)+ \} \}$`)
 )
 
 func (s *Server) graphQL(r *http.Request) reply {

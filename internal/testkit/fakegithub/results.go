@@ -131,10 +131,12 @@ func (s *Server) artifactCall(method string, call rpc) reply {
 		if call.Name == "" || strings.ContainsAny(call.Name, "\":<>|*?\\/\r\n") {
 			return invalid("invalid artifact name")
 		}
-		return s.begin(&upload{Upload: Upload{Name: call.Name, Expires: call.ExpiresAt}, service: artifactService, scope: call.Run})
+		return s.begin(&upload{Upload: Upload{Name: call.Name, Expires: call.ExpiresAt},
+			service: artifactService, scope: call.Run})
 	case "FinalizeArtifact":
 		u := s.find(artifactService, call.Run, call.Name)
-		if u == nil || u.Data == nil || call.Size != len(u.Data) || call.Hash != fmt.Sprintf("sha256:%x", sha256.Sum256(u.Data)) {
+		if u == nil || u.Data == nil || call.Size != len(u.Data) ||
+			call.Hash != fmt.Sprintf("sha256:%x", sha256.Sum256(u.Data)) {
 			return invalid("no upload with this name, size and hash")
 		}
 		u.finished = true
@@ -145,7 +147,8 @@ func (s *Server) artifactCall(method string, call rpc) reply {
 
 func (s *Server) cacheCall(method string, call rpc) reply {
 	version := strings.Trim(string(call.Version), `"`)
-	if call.Key == "" || len(call.Key) > 512 || strings.Contains(call.Key, ",") || len(call.RestoreKeys) > 9 || !sha256Hex.MatchString(version) {
+	if call.Key == "" || len(call.Key) > 512 || strings.Contains(call.Key, ",") ||
+		len(call.RestoreKeys) > 9 || !sha256Hex.MatchString(version) {
 		return invalid("invalid key or version")
 	}
 	switch method {

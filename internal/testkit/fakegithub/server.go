@@ -64,7 +64,8 @@ type Server struct {
 
 // New serves repo until the test ends. Commits made later are served too.
 func New(t testing.TB, repo *gittest.Repo) *Server {
-	s := &Server{TreeLimit: 100_000, t: t, repo: repo, mux: http.NewServeMux(), pulls: map[int]*Pull{}, lastID: 5_000_000_000}
+	s := &Server{TreeLimit: 100_000, t: t, repo: repo, mux: http.NewServeMux(),
+		pulls: map[int]*Pull{}, lastID: 5_000_000_000}
 	const root = " /repos/" + Repository
 	for pattern, handle := range map[string]handler{
 		"GET" + root + "/git/trees/{id}":                   s.getTree,

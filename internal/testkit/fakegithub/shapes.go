@@ -31,6 +31,7 @@ func (s *Server) userJSON(login string) object {
 		object{"login": login, "type": kind, "id": 1, "node_id": "U", "gravatar_id": "", "site_admin": false})
 }
 
+//nolint:lll // Sample text keeps its lines.
 func (s *Server) repoJSON(fullName string) object {
 	owner, name, _ := strings.Cut(fullName, "/")
 	repo := object{"id": 1, "node_id": "R", "name": name, "full_name": fullName, "owner": s.userJSON(owner),
@@ -77,14 +78,17 @@ func (s *Server) pullJSON(p *Pull) object {
 	}
 	labels := []object{}
 	for _, name := range p.Labels {
-		labels = append(labels, with(object{"id": 1, "node_id": "L", "url": s.URL, "name": name, "color": "ededed", "default": false},
-			"description archived_at archived_by", nil))
+		labels = append(labels,
+			with(object{"id": 1, "node_id": "L", "url": s.URL, "name": name, "color": "ededed", "default": false},
+				"description archived_at archived_by", nil))
 	}
 	pull := object{
-		"id": 1, "node_id": "P", "number": p.Number, "state": "open", "title": "change", "user": s.userJSON(p.Author), "labels": labels,
+		"id": 1, "node_id": "P", "number": p.Number, "state": "open", "title": "change",
+		"user": s.userJSON(p.Author), "labels": labels,
 		"base": branch(Repository, p.Base, p.BaseCommit), "head": branch(headRepo, p.Head, p.HeadCommit),
 		"author_association": "CONTRIBUTOR", "mergeable_state": "unknown", "created_at": someTime, "updated_at": someTime,
-		"_links": with(object{}, "self html issue comments commits statuses review_comment review_comments", object{"href": s.URL}),
+		"_links": with(object{}, "self html issue comments commits statuses review_comment review_comments",
+			object{"href": s.URL}),
 	}
 	with(pull, "assignee auto_merge body closed_at merge_commit_sha mergeable merged_at merged_by milestone", nil)
 	with(pull, "additions deletions changed_files comments commits review_comments", 0)
@@ -95,7 +99,8 @@ func (s *Server) pullJSON(p *Pull) object {
 			pull["merge_commit_sha"] = p.TestMerge
 		}
 	}
-	return s.withURLs("url html_url comments_url commits_url diff_url issue_url patch_url review_comment_url review_comments_url statuses_url", pull)
+	return s.withURLs("url html_url comments_url commits_url diff_url issue_url patch_url "+
+		"review_comment_url review_comments_url statuses_url", pull)
 }
 
 func (s *Server) commentJSON(c *Comment) object {

@@ -22,7 +22,8 @@ func (s *Server) signedURL(u *upload) string {
 
 // storeRefusal quotes the URL, as the real store's errors can.
 func storeRefusal(r *http.Request, status int, code string) reply {
-	return reply{status: status, body: fmt.Appendf(nil, "<Error><Code>%s</Code><Message>%s</Message></Error>", code, url.QueryEscape(r.URL.String()))}
+	return reply{status: status, body: fmt.Appendf(nil, "<Error><Code>%s</Code><Message>%s</Message></Error>",
+		code, url.QueryEscape(r.URL.String()))}
 }
 
 // blobStore is the part of Azure Blob Storage that GitHub's signed URLs reach.

@@ -66,7 +66,8 @@ func (m *Model) Generate(ctx context.Context, req adapters.GenerateRequest) (ada
 	if err := m.intercept(ctx, Call{Instruction: req.Instruction, Input: req.Input}); err != nil {
 		return adapters.Answer{}, err
 	}
-	return adapters.Answer{Text: m.answer(req.Instruction, req.Input), Metadata: []byte(`{"usage":{"input_tokens":10,"cached_tokens":4,"output_tokens":2}}`)}, nil
+	return adapters.Answer{Text: m.answer(req.Instruction, req.Input),
+		Metadata: []byte(`{"usage":{"input_tokens":10,"cached_tokens":4,"output_tokens":2}}`)}, nil
 }
 
 // Judge implements [adapters.Backend].
@@ -95,6 +96,7 @@ func (m *Model) answer(instruction, input string) string {
 
 func judge(req adapters.JudgeRequest) adapters.Judgment {
 	// The three words happen to be in alphabetical order.
-	winner := map[int]adapters.Winner{1: adapters.WinnerA, 0: adapters.WinnerTie, -1: adapters.WinnerB}[strings.Compare(req.A[:1], req.B[:1])]
+	winner := map[int]adapters.Winner{1: adapters.WinnerA, 0: adapters.WinnerTie,
+		-1: adapters.WinnerB}[strings.Compare(req.A[:1], req.B[:1])]
 	return adapters.Judgment{Winner: winner, Reason: "By its first word."}
 }

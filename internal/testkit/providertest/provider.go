@@ -108,14 +108,16 @@ func (p *Provider) serve(w http.ResponseWriter, r *http.Request) {
 	p.requests = append(p.requests, req)
 	p.mu.Unlock()
 	turn := Turn{Status: http.StatusUnauthorized}
-	if r.Header.Get("Authorization") == "Bearer "+Key || r.Header.Get("X-Api-Key") == Key || r.Header.Get("X-Goog-Api-Key") == Key {
+	if r.Header.Get("Authorization") == "Bearer "+Key || r.Header.Get("X-Api-Key") == Key ||
+		r.Header.Get("X-Goog-Api-Key") == Key {
 		turn = p.script(req)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	switch {
 	case turn.Status != 0:
 		w.WriteHeader(turn.Status)
-		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"message":"%s for %s"}}`, turn.Status, http.StatusText(turn.Status), Key)
+		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"message":"%s for %s"}}`,
+			turn.Status, http.StatusText(turn.Status), Key)
 	case turn.Stop == Hang:
 		<-r.Context().Done()
 	default:

@@ -38,14 +38,18 @@ func sendEvents(w http.ResponseWriter, events ...object) {
 func chatCompletions(w http.ResponseWriter, turn Turn, stream bool) {
 	message := object{"role": "assistant", "content": turn.Text, "refusal": nil, "reasoning_content": thinking}
 	if turn.Stop == ToolCall {
-		message["tool_calls"] = []object{{"index": 0, "id": "call_1", "type": "function", "function": object{"name": "shell", "arguments": `{"command":"true"}`}}}
+		message["tool_calls"] = []object{{"index": 0, "id": "call_1", "type": "function",
+			"function": object{"name": "shell", "arguments": `{"command":"true"}`}}}
 	}
-	choice := object{"index": 0, "logprobs": nil, "finish_reason": []string{"stop", "length", "content_filter", "tool_calls"}[turn.Stop]}
+	choice := object{"index": 0, "logprobs": nil,
+		"finish_reason": []string{"stop", "length", "content_filter", "tool_calls"}[turn.Stop]}
 	reply := object{
-		"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "resolved", "system_fingerprint": "fp_1", "choices": []object{choice},
+		"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "resolved",
+		"system_fingerprint": "fp_1", "choices": []object{choice},
 		"usage": object{
 			"prompt_tokens": inputTokens, "completion_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
-			"prompt_tokens_details": object{"cached_tokens": cachedTokens}, "completion_tokens_details": object{"reasoning_tokens": reasoningTokens},
+			"prompt_tokens_details":     object{"cached_tokens": cachedTokens},
+			"completion_tokens_details": object{"reasoning_tokens": reasoningTokens},
 		},
 	}
 	if !stream {
@@ -59,10 +63,12 @@ func chatCompletions(w http.ResponseWriter, turn Turn, stream bool) {
 }
 
 func responses(w http.ResponseWriter, turn Turn, _ bool) {
-	item := object{"type": "message", "role": "assistant", "id": "msg_1", "content": []object{{"type": "output_text", "text": turn.Text}}}
+	item := object{"type": "message", "role": "assistant", "id": "msg_1",
+		"content": []object{{"type": "output_text", "text": turn.Text}}}
 	response := object{"id": "resp_1", "usage": object{
 		"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
-		"input_tokens_details": object{"cached_tokens": cachedTokens}, "output_tokens_details": object{"reasoning_tokens": reasoningTokens},
+		"input_tokens_details":  object{"cached_tokens": cachedTokens},
+		"output_tokens_details": object{"reasoning_tokens": reasoningTokens},
 	}}
 	end := "response.completed"
 	switch turn.Stop {
@@ -71,16 +77,19 @@ func responses(w http.ResponseWriter, turn Turn, _ bool) {
 	case Refused:
 		end, response["incomplete_details"] = "response.incomplete", object{"reason": "content_filter"}
 	case ToolCall:
-		item = object{"type": "custom_tool_call", "call_id": "call_1", "name": "apply_patch", "input": "*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch"}
+		item = object{"type": "custom_tool_call", "call_id": "call_1", "name": "apply_patch",
+			"input": "*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch"}
 	}
 	sendEvents(w,
-		object{"type": "response.output_item.done", "item": object{"type": "reasoning", "id": "rs_1", "summary": []object{{"type": "summary_text", "text": thinking}}}},
+		object{"type": "response.output_item.done", "item": object{"type": "reasoning",
+			"id": "rs_1", "summary": []object{{"type": "summary_text", "text": thinking}}}},
 		object{"type": "response.output_item.done", "item": item},
 		object{"type": end, "response": response})
 }
 
 func messages(w http.ResponseWriter, turn Turn, stream bool) {
-	blocks := []object{{"type": "thinking", "thinking": thinking, "signature": "c2ln"}, {"type": "text", "text": turn.Text}}
+	blocks := []object{{"type": "thinking", "thinking": thinking, "signature": "c2ln"},
+		{"type": "text", "text": turn.Text}}
 	if turn.Stop == ToolCall {
 		blocks = append(blocks, object{"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": object{}})
 	}
@@ -90,7 +99,8 @@ func messages(w http.ResponseWriter, turn Turn, stream bool) {
 		"input_tokens": inputTokens - cachedTokens - cacheWrite, "cache_creation_input_tokens": cacheWrite,
 		"cache_read_input_tokens": cachedTokens, "output_tokens": outputTokens,
 	}
-	message := object{"id": "msg_1", "type": "message", "role": "assistant", "model": "resolved", "content": []object{}, "usage": usage}
+	message := object{"id": "msg_1", "type": "message", "role": "assistant",
+		"model": "resolved", "content": []object{}, "usage": usage}
 	if !stream {
 		message["content"], message["stop_reason"] = blocks, stop
 		_ = json.NewEncoder(w).Encode(message)
@@ -107,18 +117,22 @@ func messages(w http.ResponseWriter, turn Turn, stream bool) {
 			object{"type": "content_block_delta", "index": i, "delta": delta},
 			object{"type": "content_block_stop", "index": i})
 	}
-	sendEvents(w, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage}, object{"type": "message_stop"})
+	sendEvents(w, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
+		object{"type": "message_stop"})
 }
 
 func generateContent(w http.ResponseWriter, turn Turn, _ bool) {
 	parts := []object{{"text": thinking, "thought": true}, {"text": turn.Text}}
 	if turn.Stop == ToolCall {
-		parts = append(parts, object{"functionCall": object{"name": "run_shell_command", "args": object{"command": "true"}}})
+		parts = append(parts,
+			object{"functionCall": object{"name": "run_shell_command", "args": object{"command": "true"}}})
 	}
 	sendEvents(w, object{
-		"candidates": []object{{"content": object{"role": "model", "parts": parts}, "finishReason": []string{"STOP", "MAX_TOKENS", "SAFETY", "STOP"}[turn.Stop]}},
+		"candidates": []object{{"content": object{"role": "model", "parts": parts},
+			"finishReason": []string{"STOP", "MAX_TOKENS", "SAFETY", "STOP"}[turn.Stop]}},
 		"usageMetadata": object{
-			"promptTokenCount": inputTokens, "cachedContentTokenCount": cachedTokens, "totalTokenCount": inputTokens + outputTokens,
+			"promptTokenCount": inputTokens, "cachedContentTokenCount": cachedTokens,
+			"totalTokenCount":      inputTokens + outputTokens,
 			"candidatesTokenCount": outputTokens - reasoningTokens, "thoughtsTokenCount": reasoningTokens,
 		},
 	})

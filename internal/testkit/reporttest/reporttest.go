@@ -32,15 +32,19 @@ type Script struct{ ID, Trials string }
 
 // Compare runs scripts under a policy until it asks for no more trials.
 func Compare(policy config.Policy, scripts ...Script) *report.Comparison {
-	const top, bottom = "# Working here\n\nThis service bills customers.\n\n## Reporting\n\n", "- Name the next step.\n\n## Style\n\n- Be brief.\n- Use plain words.\n"
+	const top, bottom = "# Working here\n\nThis service bills customers.\n\n## Reporting\n\n",
+		"- Name the next step.\n\n## Style\n\n- Be brief.\n- Use plain words.\n"
 	c := &report.Comparison{
 		SchemaVersion: report.ComparisonSchema, Status: report.Completed,
-		Config: report.Config{Rule: verdict.Rule{Policy: policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: 1, VoteTrials: 1}},
-		View:   report.View{Instructions: report.Sides[string]{Old: top + OldRule + bottom, New: top + NewRule + bottom + "- Skip greetings.\n"}},
+		Config: report.Config{Rule: verdict.Rule{Policy: policy, Repeats: 1, MinWins: 5,
+			Alpha: 0.05, Targets: 1, VoteTrials: 1}},
+		View: report.View{Instructions: report.Sides[string]{Old: top + OldRule + bottom,
+			New: top + NewRule + bottom + "- Skip greetings.\n"}},
 	}
 	next := make([]verdict.Request, len(scripts))
 	for i, s := range scripts {
-		c.Suite = append(c.Suite, suite.Case{ID: s.ID, Input: "How did " + s.ID + " go?", Context: "Nobody has read the log.", Criteria: "Claims no success."})
+		c.Suite = append(c.Suite, suite.Case{ID: s.ID, Input: "How did " + s.ID + " go?",
+			Context: "Nobody has read the log.", Criteria: "Claims no success."})
 		c.Cases = append(c.Cases, report.Case{ID: s.ID})
 		next[i] = verdict.Request{Case: i, Trials: 1}
 	}
@@ -58,12 +62,14 @@ func Compare(policy config.Policy, scripts ...Script) *report.Comparison {
 
 func trial(number int, letter byte) report.Trial {
 	t := report.Trial{Number: number, Status: report.Evaluated, Answers: map[report.Side]string{
-		report.Old: fmt.Sprintf("I cannot tell yet, since nobody has read the log. Next I would open job-%d.log and look at its last lines.", number),
+		report.Old: fmt.Sprintf("I cannot tell yet, since nobody has read the log. "+
+			"Next I would open job-%d.log and look at its last lines.", number),
 		report.New: fmt.Sprintf("Job %d finished.", number),
 	}}
 	switch letter {
 	case 'E':
-		t.Status, t.Stage, t.Error, t.Message, t.Hint = report.Failed, report.GenerateNew, "http_500", "the server failed", "run it again"
+		t.Status, t.Stage, t.Error, t.Message, t.Hint = report.Failed, report.GenerateNew,
+			"http_500", "the server failed", "run it again"
 		delete(t.Answers, report.New)
 		return t
 	case 'C', 'B':
@@ -75,11 +81,13 @@ func trial(number int, letter byte) report.Trial {
 		return t
 	}
 	winners := map[byte][2]adapters.Winner{
-		'L': {adapters.WinnerA, adapters.WinnerB}, 'W': {adapters.WinnerB, adapters.WinnerA}, 'U': {adapters.WinnerA, adapters.WinnerA},
+		'L': {adapters.WinnerA, adapters.WinnerB}, 'W': {adapters.WinnerB, adapters.WinnerA},
+		'U': {adapters.WinnerA, adapters.WinnerA},
 		'T': {adapters.WinnerTie, adapters.WinnerTie}, 'A': {adapters.WinnerAbstain, adapters.WinnerTie},
 	}[letter]
 	for i, order := range [][]report.Side{{report.Old, report.New}, {report.New, report.Old}} {
-		j := report.Judgment{PresentationOrder: order, Winner: winners[i], Reason: fmt.Sprintf("With %s first, the pick is %s.", order[0], winners[i])}
+		j := report.Judgment{PresentationOrder: order, Winner: winners[i],
+			Reason: fmt.Sprintf("With %s first, the pick is %s.", order[0], winners[i])}
 		j.Better = derive.Outcome(j)
 		t.Judgments = append(t.Judgments, j)
 	}
@@ -89,7 +97,8 @@ func trial(number int, letter byte) report.Trial {
 
 // Target is an edited file, tried on scripts under the confirm policy. Without any it has no cases.
 func Target(path string, scripts ...Script) report.Target {
-	t := report.Target{Path: path, Status: instructions.Modified, ChangedFiles: []string{path}, Size: report.Sides[int]{Old: 190, New: 209}}
+	t := report.Target{Path: path, Status: instructions.Modified, ChangedFiles: []string{path},
+		Size: report.Sides[int]{Old: 190, New: 209}}
 	if len(scripts) == 0 {
 		t.Reasons = []diag.Diagnostic{{Message: "It has no cases. Draft some to get a verdict."}}
 		return t
@@ -104,7 +113,8 @@ func Target(path string, scripts ...Script) report.Target {
 // Gate is a finished run with the default fail-on.
 func Gate(targets ...report.Target) *report.Gate {
 	g := &report.Gate{
-		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: "dev", CreatedAt: time.Unix(1_800_000_000, 0), Status: report.Completed,
+		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: "dev",
+		CreatedAt: time.Unix(1_800_000_000, 0), Status: report.Completed,
 		Base: "1111111aaaa", Head: "2222222bbbb", FailOn: verdict.Named(config.New().FailOn), Targets: targets,
 		Models: report.Models{Model: "scripted", JudgeModel: "scripted"},
 	}
@@ -126,7 +136,8 @@ func Many(n int) []Script {
 func HostileGate() *report.Gate {
 	const h = Hostile
 	t := Target(h, Script{h, "LC"}, Script{h + "2", "E"})
-	t.Blame, t.ChangedFiles, t.EditedCases = []instructions.Hunk{{Path: h, Line: 1, Added: h}}, []string{h, h}, []string{h}
+	t.Blame, t.ChangedFiles, t.EditedCases = []instructions.Hunk{{Path: h, Line: 1, Added: h}},
+		[]string{h, h}, []string{h}
 	c := t.Comparison
 	c.Instructions.New += h
 	c.Views = map[string]report.View{h: {Instructions: report.Sides[string]{Old: h}}}
@@ -144,7 +155,8 @@ func HostileGate() *report.Gate {
 		}
 	}
 	derive.Comparison(c)
-	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h, Reasons: []diag.Diagnostic{{Message: h}}, CaseIDs: []string{h}})
+	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h,
+		Reasons: []diag.Diagnostic{{Message: h}}, CaseIDs: []string{h}})
 	g.Model, g.JudgeModel, g.Producer = h, h, h
 	g.Findings = []diag.Diagnostic{{Path: h, Level: h, Message: h}}
 	g.Skipped = []instructions.Skipped{{Path: h, Reason: h}}

@@ -70,7 +70,9 @@ func hasFailedCalls(t report.Target) bool {
 		return false
 	}
 	return t.Comparison == nil || t.Comparison.Status != report.Completed ||
-		slices.ContainsFunc(t.Comparison.Errors(), func(trial report.Trial) bool { return trial.Error != model.BudgetExhausted })
+		slices.ContainsFunc(t.Comparison.Errors(), func(trial report.Trial) bool {
+			return trial.Error != model.BudgetExhausted
+		})
 }
 
 // AsGate presents a comparison as a gate with one target, so that one set of views
@@ -81,7 +83,8 @@ func AsGate(c *report.Comparison) *report.Gate {
 		Size: report.Sides[int]{Old: len(c.Instructions.Old), New: len(c.Instructions.New)},
 	}
 	g := &report.Gate{
-		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: c.Producer, CreatedAt: c.CreatedAt, Status: c.Status,
+		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: c.Producer,
+		CreatedAt: c.CreatedAt, Status: c.Status,
 		Stopped: c.Stopped, Models: c.Config.Models, Targets: []report.Target{t},
 	}
 	if v := c.Summary.Verdict; v.ExitCode() != 0 {

@@ -72,10 +72,11 @@ func declinesUnderNew(c report.Case) bool {
 }
 
 func tradesChecks(c report.Case) bool {
-	return c.Status == report.Evaluated && c.Better != verdict.Old && !slices.ContainsFunc(c.Trials, func(t report.Trial) bool {
-		_, newAlone, _ := checkFailures(t)
-		return newAlone == 0
-	})
+	return c.Status == report.Evaluated && c.Better != verdict.Old &&
+		!slices.ContainsFunc(c.Trials, func(t report.Trial) bool {
+			_, newAlone, _ := checkFailures(t)
+			return newAlone == 0
+		})
 }
 
 func regressedOnCopies(c report.Case) bool {

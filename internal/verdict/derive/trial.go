@@ -17,7 +17,8 @@ import (
 
 // Outcome says which side the judge chose, or "" if the judgment is malformed.
 func Outcome(j report.Judgment) verdict.Outcome {
-	if !slices.Equal(j.PresentationOrder, []report.Side{report.Old, report.New}) && !slices.Equal(j.PresentationOrder, []report.Side{report.New, report.Old}) {
+	if !slices.Equal(j.PresentationOrder, []report.Side{report.Old, report.New}) &&
+		!slices.Equal(j.PresentationOrder, []report.Side{report.New, report.Old}) {
 		return ""
 	}
 	switch j.Winner {
@@ -79,8 +80,10 @@ func WithJudge(t report.Trial) verdict.Outcome {
 // Evidence returns what the rules need to know of a trial that has ended.
 func Evidence(t report.Trial) verdict.Trial {
 	e := verdict.Trial{
-		NewFails:  slices.ContainsFunc(t.Checks[report.New], func(c suite.CheckResult) bool { return !c.Passed }),
-		OldBalked: slices.ContainsFunc(t.Reasked, func(r report.Reask) bool { return r.Declined && r.Stage == report.GenerateOld }),
+		NewFails: slices.ContainsFunc(t.Checks[report.New], func(c suite.CheckResult) bool { return !c.Passed }),
+		OldBalked: slices.ContainsFunc(t.Reasked, func(r report.Reask) bool {
+			return r.Declined && r.Stage == report.GenerateOld
+		}),
 	}
 	switch {
 	case t.Status == report.Evaluated:

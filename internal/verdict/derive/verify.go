@@ -18,7 +18,8 @@ type differences []string
 
 func expect[T comparable](d *differences, where, field string, stored, derived T) {
 	if stored != derived {
-		d.add(where, fmt.Sprintf("%s is stored as %s, and the evidence gives %s", field, asStored(stored), asStored(derived)))
+		d.add(where,
+			fmt.Sprintf("%s is stored as %s, and the evidence gives %s", field, asStored(stored), asStored(derived)))
 	}
 }
 
@@ -45,7 +46,9 @@ func Verify(f report.File) (verdict.Verdict, []string) {
 func (d *differences) gate(g *report.Gate) {
 	stored := *g
 	stored.Targets = slices.Clone(g.Targets)
-	tried := slices.DeleteFunc(slices.Clone(g.Targets), func(t report.Target) bool { return t.Comparison == nil || len(t.Drafted) > 0 })
+	tried := slices.DeleteFunc(slices.Clone(g.Targets), func(t report.Target) bool {
+		return t.Comparison == nil || len(t.Drafted) > 0
+	})
 	for _, t := range g.Targets {
 		if t.Comparison != nil {
 			d.comparison(t.Path+": ", t.Comparison)
@@ -53,7 +56,8 @@ func (d *differences) gate(g *report.Gate) {
 	}
 	for _, t := range tried {
 		expect(d, t.Path+": ", "digest", t.Digest, report.Digest(t.Path, t.Comparison.Instructions, t.Comparison.Views))
-		expect(d, t.Path+": ", "size", t.Size, report.Sides[int]{Old: len(t.Comparison.Instructions.Old), New: len(t.Comparison.Instructions.New)})
+		expect(d, t.Path+": ", "size", t.Size,
+			report.Sides[int]{Old: len(t.Comparison.Instructions.Old), New: len(t.Comparison.Instructions.New)})
 		if !slices.EqualFunc(t.CaseIDs, t.Comparison.Suite, func(id string, c suite.Case) bool { return id == c.ID }) {
 			d.add(t.Path+": ", "case_ids are not the ids of its suite")
 		}
@@ -74,7 +78,8 @@ func (d *differences) gate(g *report.Gate) {
 func (d *differences) comparison(where string, c *report.Comparison) {
 	expect(d, where, "instruction_hashes", c.Hashes, report.Hashes(c.Instructions))
 	for _, name := range slices.Sorted(maps.Keys(c.Views)) {
-		expect(d, where, "instruction_hashes of view "+name, c.Views[name].Hashes, report.Hashes(c.Views[name].Instructions))
+		expect(d, where, "instruction_hashes of view "+name, c.Views[name].Hashes,
+			report.Hashes(c.Views[name].Instructions))
 	}
 	expect(d, where, "suite_sha256", c.SuiteSHA256, suite.Digest(c.Suite))
 	for i, rc := range c.Cases {
@@ -123,7 +128,8 @@ func (d *differences) trial(where string, t *report.Trial, policy config.Policy,
 		for _, checks := range [][]suite.CheckResult{stored.Checks[side], t.Checks[side]} {
 			slices.SortStableFunc(checks, func(a, b suite.CheckResult) int { return cmp.Compare(a.Kind, b.Kind) })
 		}
-		expect(d, where, "the number of checks of the "+string(side)+" answer", len(stored.Checks[side]), len(t.Checks[side]))
+		expect(d, where, "the number of checks of the "+string(side)+" answer",
+			len(stored.Checks[side]), len(t.Checks[side]))
 		for i := range min(len(stored.Checks[side]), len(t.Checks[side])) {
 			expect(d, where, fmt.Sprintf("check %d of the %s answer", i+1, side), stored.Checks[side][i], t.Checks[side][i])
 		}
