@@ -1,7 +1,10 @@
 package verdict
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -215,5 +218,29 @@ func TestFailOnTakesTheVerdictsThatCanFail(t *testing.T) {
 		if taken := err == nil && slices.Equal(Named(s.FailOn), []Verdict{v}); taken != (v.ExitCode() != 0) {
 			t.Errorf("%s gives %v, %v", v, s.FailOn, err)
 		}
+	}
+}
+
+// Stored reports are verified by rule 1, so none of its decisions may ever change.
+func TestRule1IsFrozen(t *testing.T) {
+	const letters = "LLLWWTTUAlwxycfeonbm"
+	rng, digest := rand.New(rand.NewPCG(1, 1)), sha256.New()
+	for run := range 3000 {
+		rule, scripts := confirmRule(), make([]string, 1+rng.IntN(12))
+		rule.Repeats, rule.Targets = 1+run%2, 1+run%3
+		for i := range scripts {
+			scripts[i] = "+"[:rng.IntN(8)/7]
+			for range 1 + rng.IntN(6) {
+				scripts[i] += string(letters[rng.IntN(1+run%len(letters))])
+			}
+		}
+		d, cases := play(rule, scripts)
+		fmt.Fprintln(digest, d.Verdict, d.Broad)
+		for i, c := range d.Cases {
+			fmt.Fprintln(digest, len(cases[i].Trials), c.Better, c.Standing, c.Failed, c.FailsChecks, c.Reruns)
+		}
+	}
+	if got := fmt.Sprintf("%.8x", digest.Sum(nil)); got != "ffd9f4727abcdfd6" {
+		t.Errorf("the decisions have the digest %s", got)
 	}
 }
