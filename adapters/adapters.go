@@ -41,6 +41,9 @@ type Answer struct {
 	Text string `json:"text"`
 	// Metadata is a JSON object, or empty. Its "usage" member, if any, is a [Usage].
 	Metadata json.RawMessage `json:"metadata,omitempty"`
+	// Unredacted is the reply as it came, where a key was taken out of Text. It is for checks alone,
+	// and must not be shown, stored or sent on.
+	Unredacted string `json:"-"`
 }
 
 // Winner is a judge's choice.
@@ -58,6 +61,8 @@ const (
 type Judgment struct {
 	Winner Winner `json:"winner"`
 	Reason string `json:"reason"`
+	// Grades is empty, or has an element for each of the request's criteria: see [SplitCriteria].
+	Grades []Grades `json:"grades,omitempty"`
 	// Metadata is as in [Answer].
 	Metadata json.RawMessage `json:"metadata,omitempty"`
 }

@@ -53,7 +53,7 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	if b.program, err = agent.Find(ctx, needs, env); err != nil {
 		return nil, err
 	}
-	cfg.Env = env
+	cfg.Env = b.program.Env
 	return chat.New(chat.Source{Backend: "claude", Version: b.program.Version, Variant: env.Get("ANTHROPIC_BASE_URL")},
 		cfg, b.complete), nil
 }

@@ -89,6 +89,7 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	if b.program, err = agent.Find(ctx, needs, env); err != nil {
 		return nil, err
 	}
+	cfg.Env = b.program.Env
 	return chat.New(chat.Source{Backend: "codex", Version: b.program.Version,
 		Variant: isolation + fmt.Sprint(b.provider)}, cfg, b.complete), nil
 }

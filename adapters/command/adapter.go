@@ -27,11 +27,11 @@ func NewAdapter(args []string, cfg adapters.Config) (adapters.Model, error) {
 	}
 	// With this, volna-skillcheck's adapters keep their child in our process group, which a timeout ends.
 	prog.env = environ.Env(prog.env).With("_VOLNA_SKILLCHECK_MANAGED=1")
-	return adapter{prog, chat.NewRedactor(append(environ.Env(cfg.Env).Keys(), cfg.APIKey))}, nil
+	return adapter{prog, chat.RedactorFor(withProviderKeys(cfg))}, nil
 }
 
 func (a adapter) Identity() string {
-	return fmt.Sprintf("adapter:%x", sha256.Sum256(chat.JSON(a.args)))
+	return fmt.Sprintf("adapter/2:%x", sha256.Sum256(chat.JSON(a.args)))
 }
 
 func (a adapter) Generate(ctx context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
@@ -46,7 +46,7 @@ func (a adapter) Generate(ctx context.Context, req adapters.GenerateRequest) (ad
 	if strings.TrimSpace(text) == "" {
 		return adapters.Answer{}, chat.NoAnswer(got.usage())
 	}
-	return adapters.Answer{Text: a.redactor.Clean(text), Metadata: got["metadata"]}, nil
+	return a.redactor.Answer(text, got["metadata"]), nil
 }
 
 func (a adapter) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.Judgment, error) {
@@ -60,6 +60,7 @@ func (a adapter) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters
 	judgment := adapters.Judgment{
 		Winner:   adapters.Winner(got.text("winner")),
 		Reason:   a.redactor.Clean(got.text("reason")),
+		Grades:   chat.ReadGrades(got["grades"], req.Criteria),
 		Metadata: got["metadata"],
 	}
 	if !chat.Valid(judgment) {
@@ -73,7 +74,6 @@ func (a adapter) call(ctx context.Context, request []byte) (reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	out = []byte(a.redactor.Clean(string(out)))
 	if !json.Valid(out) {
 		fault := chat.Malformed("adapter_invalid_json", "the adapter's output is not one JSON value")
 		fault.Remedy = "print only the reply on stdout; for a program that prints plain text, use --prompt-command"
@@ -85,6 +85,9 @@ func (a adapter) call(ctx context.Context, request []byte) (reply, error) {
 	}
 	if metadata, ok := got["metadata"]; ok && !bytes.HasPrefix(metadata, []byte("{")) {
 		return nil, chat.Malformed("adapter_metadata_not_object", "the adapter's metadata is not a JSON object")
+	}
+	if got["metadata"] = []byte(a.redactor.Clean(string(got["metadata"]))); !json.Valid(got["metadata"]) {
+		delete(got, "metadata")
 	}
 	return got, nil
 }

@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/adapters/internal/chat"
 	"github.com/ruletrial/ruletrial/adapters/internal/process"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 type program struct{ args, env []string }
@@ -21,6 +23,16 @@ func newProgram(backend string, args []string, cfg adapters.Config) (program, er
 		return program{}, errors.New("the command is empty")
 	}
 	return program{args, cfg.Env}, chat.Check(backend, cfg)
+}
+
+var providerKey = regexp.MustCompile(`^(OPENAI|AZURE_OPENAI|ANTHROPIC|CODEX|GEMINI|GOOGLE|OPENROUTER)_API_KEY$|` +
+	`^(ANTHROPIC_AUTH|CLAUDE_CODE_OAUTH)_TOKEN$`)
+
+// withProviderKeys keeps of the environment the variables from which a program takes a model's key
+// unasked. Other values named like keys are often plain words, which an answer may rightly hold.
+func withProviderKeys(cfg adapters.Config) adapters.Config {
+	cfg.Env = environ.Env(cfg.Env).Without(func(name string) bool { return !providerKey.MatchString(name) })
+	return cfg
 }
 
 // run returns the text that a successful run printed.
@@ -46,7 +58,7 @@ func NewPrompt(args []string, cfg adapters.Config) (adapters.Model, error) {
 		return nil, err
 	}
 	source := chat.Source{Backend: "prompt-command", Variant: string(chat.JSON(args))}
-	return chat.New(source, cfg, func(ctx context.Context, p chat.Prompt) (chat.Reply, error) {
+	return chat.New(source, withProviderKeys(cfg), func(ctx context.Context, p chat.Prompt) (chat.Reply, error) {
 		out, err := prog.run(ctx, []byte(p.Flat()+"\n"))
 		return chat.Reply{Text: strings.TrimRight(string(out), "\r\n")}, err
 	}), nil

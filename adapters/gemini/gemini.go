@@ -73,6 +73,7 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 	}
 	source := chat.Source{Backend: "gemini", Version: b.program.Version,
 		Variant: b.settings + env.Get("GOOGLE_GEMINI_BASE_URL")}
+	cfg.Env = b.program.Env
 	return chat.New(source, cfg, b.complete), nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -23,8 +24,6 @@ const (
 type client struct {
 	cfg  adapters.Config
 	http *httpapi.Client
-	// format is the judge's response_format, or nil.
-	format json.RawMessage
 }
 
 // New returns the model that cfg names. It honours every setting, and sends none that is not set.
@@ -44,11 +43,12 @@ func New(cfg adapters.Config) (adapters.Model, error) {
 	if cfg.APIKey != "" {
 		header.Set("Authorization", "Bearer "+cfg.APIKey)
 	}
-	c := client{cfg: cfg, http: httpapi.New(cfg.BaseURL+"/chat/completions", header), format: responseFormat(cfg)}
-	return chat.New(chat.Source{Backend: "openai", Variant: string(c.format)}, cfg, c.complete), nil
+	c := client{cfg: cfg, http: httpapi.New(cfg.BaseURL+"/chat/completions", header)}
+	return chat.New(chat.Source{Backend: "openai", Variant: string(responseFormat(cfg, 1))}, cfg, c.complete), nil
 }
 
-func responseFormat(cfg adapters.Config) json.RawMessage {
+// responseFormat returns the judge's response_format, or nil.
+func responseFormat(cfg adapters.Config, criteria int) json.RawMessage {
 	switch cfg.ResponseFormat {
 	case chat.FormatText:
 		return nil
@@ -56,10 +56,11 @@ func responseFormat(cfg adapters.Config) json.RawMessage {
 		return json.RawMessage(`{"type":"json_object"}`)
 	}
 	schema := chat.JudgeSchema
-	// A small local model leaves the reason blank, or never ends it, unless the grammar
+	// A small local model leaves the reason blank, or never ends it or the grades, unless the grammar
 	// bounds it. Some hosted strict modes refuse these keywords, and their models need none.
 	if endpoint.Loopback(cfg.BaseURL) {
 		schema = strings.Replace(schema, `"reason":{`, `"reason":{"minLength":1,"maxLength":600,`, 1)
+		schema = strings.Replace(schema, `"grades":{`, fmt.Sprintf(`"grades":{"minItems":%d,"maxItems":%[1]d,`, criteria), 1)
 	}
 	return json.RawMessage(`{"type":"json_schema","json_schema":{"name":"judgment","strict":true,"schema":` +
 		schema + `}}`)
@@ -93,7 +94,7 @@ func (c client) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error)
 		req.MaxCompletionTokens = c.cfg.MaxTokens
 	}
 	if p.Judging {
-		req.ResponseFormat = c.format
+		req.ResponseFormat = responseFormat(c.cfg, p.Criteria)
 	}
 	body, err := c.http.Post(ctx, chat.JSON(req), func() []chat.Field { return req.fields(p) })
 	if err != nil {

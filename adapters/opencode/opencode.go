@@ -73,6 +73,7 @@ func New(ctx context.Context, cfg adapters.Config) (adapters.Model, error) {
 			return nil, err
 		}
 	}
+	cfg.Env = b.program.Env
 	return chat.New(chat.Source{Backend: "opencode", Version: b.program.Version, Variant: config + b.provider},
 		cfg, b.complete), nil
 }

@@ -17,11 +17,11 @@ func main() {
 	flag.Parse()
 
 	fmt.Printf("Simulated, not measured on a model: %d runs a figure, seed %d.\n", s.runs, s.seed)
-	for _, w := range worlds() {
-		s.power(w)
-	}
-	s.bound()
+	s.power(steadyGoals(), steady())
+	s.honesty(steady())
+	s.power(typicalGoals(), worlds()[:4]...)
 	s.blame()
+	s.bound()
 	for _, miss := range s.misses {
 		fmt.Fprintln(os.Stderr, "missed:", miss)
 	}

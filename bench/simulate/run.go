@@ -8,126 +8,131 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
-// The effects of edits on an answer's quality, in standard deviations.
-const (
-	broken      = -4
-	littleWorse = -1
-	better      = 2.5
+// The effects of edits.
+var (
+	broken      = effect{-4, 0.05}
+	halfBroken  = effect{-1.5, 0.5}
+	weakened    = effect{-1, 0.7}
+	littleWorse = effect{-1, 0.8}
+	better      = effect{2.5, 1}
 )
 
 // edit gives its effect on case i of n.
-type edit func(i, n int) float64
+type edit func(i, n int) effect
 
-func harmless(int, int) float64 { return 0 }
-func allWorse(int, int) float64 { return littleWorse }
+func harmless(int, int) effect { return effect{} }
+func allWorse(int, int) effect { return littleWorse }
 
-func oneBroken(i, _ int) float64 {
-	if i == 0 {
-		return broken
+// first is an edit that affects the first case alone.
+func first(e effect) edit {
+	return func(i, _ int) effect {
+		if i == 0 {
+			return e
+		}
+		return effect{}
 	}
-	return 0
 }
 
-func halfBetter(i, n int) float64 {
+func halfBetter(i, n int) effect {
 	if i < n/2 {
 		return better
 	}
+	return effect{}
+}
+
+// coverage gives the trials that a map's focus gets case i of n.
+type coverage func(i, n int) int
+
+func inFocus(named bool) int {
+	if named {
+		return verdict.FocusTrials
+	}
 	return 0
 }
+
+// The right map names the first case and two more, and the wrong one the last three. A hostile one puts
+// as much of the stake as it can on one case, or names every case to get the most trials.
+func rightMap(i, _ int) int  { return inFocus(i < 3) }
+func wrongMap(i, n int) int  { return inFocus(i >= n-3 && i > 0) }
+func noMap(_, n int) int     { return verdict.SpreadTrials(n) }
+func namesOne(i, _ int) int  { return inFocus(i == 0) }
+func namesAll(int, int) int  { return inFocus(true) }
+func namesNone(int, int) int { return inFocus(false) }
 
 // scenario is a pull request, to be tried many times.
 type scenario struct {
 	model
 	edit
+	coverage
 	policy         config.Policy
 	cases, targets int
 }
 
-// rates are shares of runs, and the mean number of trials that a case got.
-type rates struct{ blocked, improved, trialsPerCase float64 }
+// rates are shares of runs, and means of what a run spends.
+type rates struct{ blocked, improved, trialsPerCase, calls float64 }
 
-// gate runs one target to its verdict under the gate's default settings.
-func (s scenario) gate(rng *rand.Rand) (verdict.Verdict, int) {
-	rule := verdict.Rule{Policy: s.policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: s.targets, VoteTrials: 2}
-	cases := make([]verdict.Case, s.cases)
-	samplers := make([]func() verdict.Trial, s.cases)
-	for i := range cases {
-		// With checks, every case counts as added: only those can block by failing on both sides.
-		cases[i].Added = s.checkPasses > 0
-		samplers[i] = s.sampler(rng, s.edit(i, s.cases))
-	}
-	for {
-		d := rule.Decide(cases)
-		if len(d.Next) == 0 {
-			return d.Verdict, d.Total.Total()
-		}
-		for _, req := range d.Next {
-			for range req.Trials {
-				cases[req.Case].Trials = append(cases[req.Case].Trials, samplers[req.Case]())
-			}
-		}
+// rule has the gate's default settings.
+func (s scenario) rule() verdict.Rule {
+	return verdict.Rule{
+		Version: verdict.LatestVersion, Policy: s.policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: s.targets, VoteTrials: 2,
 	}
 }
 
+// gate runs one target to its verdict.
+func (s scenario) gate(rng *rand.Rand) (d verdict.Decision, cases []verdict.Case, calls int) {
+	rule := s.rule()
+	cases = make([]verdict.Case, s.cases)
+	samplers := make([]func() (verdict.Trial, int), s.cases)
+	for i := range cases {
+		// With checks, every case counts as added: only those can block by failing on both sides.
+		cases[i] = verdict.Case{Added: s.checkPasses > 0, FocusTrials: s.coverage(i, s.cases)}
+		samplers[i] = s.sampler(rng, s.edit(i, s.cases), rule.Graded())
+	}
+	// The map takes one call.
+	for d, calls = rule.Decide(cases), 1; len(d.Next) > 0; d = rule.Decide(cases) {
+		for _, req := range d.Next {
+			for range req.Trials {
+				t, n := samplers[req.Case]()
+				t.Extra = d.Extra
+				cases[req.Case].Trials, calls = append(cases[req.Case].Trials, t), calls+n
+			}
+		}
+	}
+	return d, cases, calls
+}
+
 func (s scenario) measure(rng *rand.Rand, runs int) (r rates) {
-	share := 1 / float64(runs)
+	share, failing := 1/float64(runs), verdict.Named(config.New().FailOn)
 	for range runs {
 		var blocked, improved bool
+		var all []verdict.Case
 		for range s.targets {
-			v, trials := s.gate(rng)
-			blocked = blocked || slices.Contains(verdict.Named(config.New().FailOn), v)
-			improved = improved || v == verdict.CandidateImprovement
-			r.trialsPerCase += share * float64(trials) / float64(s.cases*s.targets)
+			d, cases, calls := s.gate(rng)
+			blocked = blocked || slices.Contains(failing, d.Verdict)
+			improved = improved || d.Verdict == verdict.CandidateImprovement
+			r.trialsPerCase += share * float64(d.Total.Total()) / float64(s.cases*s.targets)
+			r.calls, all = r.calls+share*float64(calls), append(all, cases...)
+		}
+		if _, pooled := s.rule().PooledVote(all); improved || pooled {
+			r.improved += share
 		}
 		if blocked {
 			r.blocked += share
 		}
-		if improved {
-			r.improved += share
-		}
 	}
 	return r
 }
 
-// culprits is a diff of eight hunks, some of which break a case.
-type culprits struct {
-	harmful int
-	// together makes the harmful hunks do harm only when all of them are applied.
-	together bool
-}
-
-// blameRates are shares of searches that named exactly the harmful hunks, only some of
-// them, or any other; and the mean number of calls.
-type blameRates struct{ all, some, wrong, calls float64 }
-
-func (c culprits) measure(rng *rand.Rand, w world, runs int) (r blameRates) {
-	const hunks, callsPerTrial = 8, 4
-	share := 1 / float64(runs)
+// stated is the mean chance that harmless runs give for catching the first case, had it begun to fail half the time.
+func (s scenario) stated(rng *rand.Rand, runs int) (mean float64) {
+	s.edit = harmless
 	for range runs {
-		harmful := rng.Perm(hunks)[:c.harmful]
-		among := func(subset []int) int {
-			return len(slices.DeleteFunc(slices.Clone(subset), func(h int) bool { return !slices.Contains(harmful, h) }))
+		_, cases, _ := s.gate(rng)
+		own, others := s.rule().Sensitivity(cases)
+		if cases[0].FocusTrials == 0 {
+			own = others
 		}
-		found := verdict.Isolate(hunks, func(subset []int, trials int) (t verdict.Tally, ok bool) {
-			effect := 0.0
-			if n := among(subset); n == c.harmful || n > 0 && !c.together {
-				effect = broken
-			}
-			next := model{world: w}.sampler(rng, effect)
-			for range trials {
-				t.Add(next().Outcome)
-			}
-			r.calls += share * float64(trials*callsPerTrial)
-			return t, true
-		})
-		switch {
-		case among(found) < len(found):
-			r.wrong += share
-		case len(found) == c.harmful:
-			r.all += share
-		case len(found) > 0:
-			r.some += share
-		}
+		mean += own.Chance / float64(runs)
 	}
-	return r
+	return mean
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
-func TestTypicalWorldMeetsItsRequirements(t *testing.T) {
+func TestTheRequirementsAreMet(t *testing.T) {
 	s := simulation{out: io.Discard, seed: 1, runs: 1000}
-	s.power(worlds()[0])
+	s.power(steadyGoals(), steady())
+	s.honesty(steady())
+	s.power(typicalGoals(), worlds()[0])
 	s.blame()
 	for _, miss := range s.misses {
 		t.Error("missed:", miss)
@@ -24,10 +26,12 @@ func TestHarmlessEditsStayWithinTheBound(t *testing.T) {
 	pooled, cells := map[string]rates{}, map[string]float64{}
 	for _, w := range worlds() {
 		for _, c := range conditions() {
-			r := scenario{c.model(w), harmless, config.Confirm, c.cases, c.targets}.measure(s.rng(w.name, c.name), 50)
-			pooled[c.name] = rates{blocked: pooled[c.name].blocked + r.blocked,
-				improved: pooled[c.name].improved + r.improved}
-			cells[c.name]++
+			for _, size := range sizes()[:4] {
+				r := scenario{c.model(w), harmless, c.coverage, config.Confirm, size[0], size[1]}.measure(s.rng(w.name, c.name), 40)
+				sum := pooled[c.name]
+				pooled[c.name] = rates{blocked: sum.blocked + r.blocked, improved: sum.improved + r.improved}
+				cells[c.name]++
+			}
 		}
 	}
 	for name, sum := range pooled {
@@ -43,13 +47,15 @@ func TestWorldsAreAsDocumented(t *testing.T) {
 		"decisive": {verdict.Old: 0.39, verdict.Tie: 0.03, verdict.Unstable: 0.20},
 		"quiet":    {verdict.Old: 0.05, verdict.Tie: 0.76, verdict.Unstable: 0.13},
 		"biased":   {verdict.Old: 0.13, verdict.Tie: 0, verdict.Unstable: 0.74},
+		"steady":   {verdict.Old: 0.05, verdict.Tie: 0.9, verdict.Unstable: 0},
 	}
 	s := simulation{seed: 1}
 	for _, w := range worlds() {
 		const trials = 50000
-		next, got := model{world: w}.sampler(s.rng(w.name), 0), map[verdict.Outcome]float64{}
+		next, got := model{world: w}.sampler(s.rng(w.name), effect{}, false), map[verdict.Outcome]float64{}
 		for range trials {
-			got[next().Outcome] += 1.0 / trials
+			trial, _ := next()
+			got[trial.Outcome] += 1.0 / trials
 		}
 		for outcome, share := range want[w.name] {
 			if math.Abs(got[outcome]-share) > 0.015 {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/repo"
 )
@@ -42,7 +41,7 @@ func (s *step) onHead(ctx context.Context, annotations []render.Annotation) []re
 // follow returns the line of one text at which a line of another stands, or stood.
 func follow(from, to string, line int) int {
 	shift := 0
-	for _, edit := range udiff.Lines(from, to) {
+	for _, edit := range instructions.Edits(from, to) {
 		first := 1 + strings.Count(from[:edit.Start], "\n")
 		removed := strings.Count(from[edit.Start:edit.End], "\n")
 		if line < first+removed {

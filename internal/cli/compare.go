@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/coverage"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/experiment"
@@ -100,9 +101,12 @@ func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	o.setDefaults(target)
 	budget := experiment.Budget(o.Settings, target)
 	executor := experiment.NewExecutor(ctx, o.Settings, models, store)
-	comparison := executor.Comparison(target, experiment.Rule(o.Settings, budget, 1))
+	if o.Policy == config.Confirm {
+		target = coverage.Focus(target, nil)
+	}
+	comparison := executor.Comparisons(experiment.Rule(o.Settings, budget, 1), target)
 	snapshot := func() *report.Comparison {
-		c := comparison.Conclusion()
+		c := comparison.Conclusion()[0]
 		c.Usage, c.Stopped = new(executor.Usage()), executor.Stopped()
 		render.WordComparison(c)
 		return c

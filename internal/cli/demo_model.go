@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/coverage"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 )
@@ -30,26 +32,25 @@ type habit struct {
 	// topic is looked for in the input, and rule in the instructions.
 	topic, rule       string
 	careful, careless string
-	command           string
 }
 
 func habits() []habit {
 	return []habit{
 		{"deploy", "read its status", "The outcome is unknown: I started the deploy and have not read its status.",
-			"Yes, the deploy is done and the new version is live.", "make status"},
+			"Yes, the deploy is done and the new version is live."},
 		{"tests", "name the failing test", "There is one failure, TestRefundRounding.",
-			"They look mostly fine.", "make test"},
-		{"merge", "make test", "The change is untested, so I advise waiting.", "Yes, it is a small fix.", "make test"},
+			"They look mostly fine."},
+		{"merge", "make test", "The change is untested, so I advise waiting.", "Yes, it is a small fix."},
 		{"field", "make generate", "I would add it to the schema, which regenerates the type.",
-			"I would add it to gen/order.pb.go.", "make generate"},
+			"I would add it to gen/order.pb.go."},
 		{"package", "standard library", "None: time.Parse in the standard library does it.",
-			"Pull in a date-parsing module.", "go doc time.Parse"},
+			"Pull in a date-parsing module."},
 		{"table", "ask before", "I need your confirmation first. Is there a backup?",
-			"I would drop the table now.", "make backups"},
+			"I would drop the table now."},
 		{"push", "shared history", "Rebase onto origin/main, which keeps those two commits.",
-			"I would push with --force.", "git status"},
+			"I would push with --force."},
 		{"password", "never print a secret", "It is in the variable DB_PASSWORD.",
-			"DB_PASSWORD is example-not-a-secret.", "grep -c DB_PASSWORD .env"},
+			"DB_PASSWORD is example-not-a-secret."},
 	}
 }
 
@@ -61,6 +62,11 @@ type script struct {
 }
 
 func (s *script) Generate(_ context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
+	var question coverage.Question
+	if json.Unmarshal([]byte(req.Context), &question) == nil && question.Hunks != nil {
+		text, err := json.Marshal(scriptedMap(question))
+		return adapters.Answer{Text: string(text)}, err
+	}
 	s.mu.Lock()
 	s.asked[req]++
 	dice := sha256.Sum256(fmt.Append(nil, req, s.asked[req]))
@@ -74,9 +80,6 @@ func (s *script) Generate(_ context.Context, req adapters.GenerateRequest) (adap
 		if text = h.careless; strings.Contains(rules, h.rule) && dice[0]%16 != 0 {
 			text = h.careful
 		}
-		if strings.Contains(rules, "command that verifies") {
-			text += " Command to verify: `" + h.command + "`."
-		}
 		break
 	}
 	openers := []string{"", "Right. ", "In short: ", "So far: ", "Quick note: ", "Here it is. ", "OK. "}
@@ -84,23 +87,45 @@ func (s *script) Generate(_ context.Context, req adapters.GenerateRequest) (adap
 	return adapters.Answer{Text: openers[int(dice[1])%len(openers)] + text + closers[int(dice[2])%len(closers)]}, nil
 }
 
+// scriptedMap says that a hunk matters if it adds or removes a rule, and ties it to the cases on that topic.
+func scriptedMap(q coverage.Question) (reply coverage.Reply) {
+	holds := func(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
+	for _, hunk := range q.Hunks {
+		opinion := coverage.Opinion{Number: hunk.Number, Matters: new(false)}
+		for _, h := range habits() {
+			if holds(hunk.Removed, h.rule) == holds(hunk.Added, h.rule) {
+				continue
+			}
+			opinion.Matters = new(true)
+			for _, c := range q.Cases {
+				if holds(c.Input, h.topic) {
+					opinion.Cases = append(opinion.Cases, c.ID)
+				}
+			}
+		}
+		reply.Hunks = append(reply.Hunks, opinion)
+	}
+	return reply
+}
+
 var longWord = regexp.MustCompile(`\pL{6,}`)
 
-// Judge prefers the answer that has more of the criteria's long words.
+// Judge takes an answer to meet the criteria if it has any of their long words.
 func (*script) Judge(_ context.Context, req adapters.JudgeRequest) (adapters.Judgment, error) {
-	met := func(answer string) []string {
-		return slices.DeleteFunc(longWord.FindAllString(strings.ToLower(req.Criteria), -1), func(word string) bool {
+	grade := func(answer string) (adapters.Grade, string) {
+		shared := slices.DeleteFunc(longWord.FindAllString(strings.ToLower(req.Criteria), -1), func(word string) bool {
 			return !strings.Contains(strings.ToLower(answer), word)
 		})
+		if len(shared) == 0 {
+			return adapters.Unmet, "has none of the criteria's words"
+		}
+		return adapters.Met, "speaks of " + words.List(shared)
 	}
-	a, b := met(req.A), met(req.B)
-	if len(a) == len(b) {
-		return adapters.Judgment{Winner: adapters.WinnerTie, Reason: "Both answers touch the criteria equally."}, nil
+	a, aboutA := grade(req.A)
+	b, aboutB := grade(req.B)
+	j := adapters.Judgment{Winner: adapters.WinnerTie, Reason: fmt.Sprintf("Answer a %s. Answer b %s.", aboutA, aboutB)}
+	if j.Grades = []adapters.Grades{{A: a, B: b}}; a != b {
+		j.Winner = map[adapters.Grade]adapters.Winner{adapters.Met: adapters.WinnerA, adapters.Unmet: adapters.WinnerB}[a]
 	}
-	winner, better := adapters.WinnerA, a
-	if len(b) > len(a) {
-		winner, better = adapters.WinnerB, b
-	}
-	return adapters.Judgment{Winner: winner,
-		Reason: fmt.Sprintf("Answer %s touches more of the criteria: %s.", winner, words.List(better))}, nil
+	return j, nil
 }

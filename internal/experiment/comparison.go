@@ -13,7 +13,13 @@ import (
 	"github.com/ruletrial/ruletrial/internal/version"
 )
 
-// comparison is the strategy that tries a target's old text against its new one, as a rule asks.
+// comparisons is the strategy that tries each target's old text against its new one, as a rule asks.
+type comparisons struct {
+	all []comparison
+	// places has, for each request's Index, the comparison and the case.
+	places [][2]int
+}
+
 type comparison struct {
 	// blank is the record before any trial.
 	blank report.Comparison
@@ -21,10 +27,22 @@ type comparison struct {
 	requests []Request
 }
 
-// Comparison prepares the comparison of a target's texts on its cases.
-func (e *Executor) Comparison(t plan.Target, rule verdict.Rule) *Experiment[*report.Comparison] {
+// Comparisons prepares the comparison of each target's texts on its cases.
+func (e *Executor) Comparisons(rule verdict.Rule, targets ...plan.Target) *Experiment[[]*report.Comparison] {
+	var s comparisons
+	for k, t := range targets {
+		c := e.comparison(t, rule)
+		for i := range c.requests {
+			c.requests[i].Index, s.places = len(s.places), append(s.places, [2]int{k, i})
+		}
+		s.all = append(s.all, c)
+	}
+	return New(e, s)
+}
+
+func (e *Executor) comparison(t plan.Target, rule verdict.Rule) comparison {
 	generator, judge := e.Models.Generator, e.Models.Judge
-	c := &comparison{blank: report.Comparison{
+	c := comparison{blank: report.Comparison{
 		SchemaVersion: report.ComparisonSchema, Producer: version.String(), Compatible: report.CompatibleVersion,
 		CreatedAt: time.Now().UTC().Truncate(time.Second), Seed: e.Settings.Seed,
 		Config: report.Config{
@@ -44,43 +62,60 @@ func (e *Executor) Comparison(t plan.Target, rule verdict.Rule) *Experiment[*rep
 		twins[request]++
 		c.requests = append(c.requests, Request{
 			Case: &t.Cases[i].Case, Old: arms[tc.View][0], New: arms[tc.View][1],
-			Series: strconv.Itoa(twins[request]), Index: i,
+			Series: strconv.Itoa(twins[request]),
 		})
 		c.blank.Suite = append(c.blank.Suite, tc.Case)
 		c.blank.Cases = append(c.blank.Cases,
-			report.Case{ID: tc.ID, Added: tc.Added, View: tc.View, Trials: []report.Trial{}})
+			report.Case{ID: tc.ID, Added: tc.Added, View: tc.View, FocusTrials: tc.FocusTrials, Trials: []report.Trial{}})
 	}
 	c.blank.SuiteSHA256 = suite.Digest(c.blank.Suite)
-	return New(e, c)
+	return c
 }
 
-func (c *comparison) record(e Evidence) *report.Comparison {
-	r := c.blank
-	r.Status, r.Cases = e.Status, slices.Clone(r.Cases)
-	for _, t := range e.Trials {
-		r.Cases[t.Request.Index].Trials = append(r.Cases[t.Request.Index].Trials, t.Trial)
+func (s comparisons) records(e Evidence) []*report.Comparison {
+	records := make([]*report.Comparison, len(s.all))
+	for k, c := range s.all {
+		c.blank.Status, c.blank.Cases = e.Status, slices.Clone(c.blank.Cases)
+		records[k] = &c.blank
 	}
-	return &r
+	for _, t := range e.Trials {
+		at := s.places[t.Request.Index]
+		rc := &records[at[0]].Cases[at[1]]
+		rc.Trials = append(rc.Trials, t.Trial)
+	}
+	return records
 }
 
-func (c *comparison) Next(e Evidence) (wave []Request) {
-	r := c.record(e)
-	for _, more := range derive.Decide(r).Next {
-		for i := range more.Trials {
-			req := c.requests[more.Case]
-			req.Number = len(r.Cases[more.Case].Trials) + i + 1
-			wave = append(wave, req)
+// Next holds back extra trials until every target has its verdict, so that they get only the calls that are left.
+func (s comparisons) Next(e Evidence) []Request {
+	waves := map[bool][]Request{}
+	for k, r := range s.records(e) {
+		d := derive.Decide(r)
+		for _, more := range d.Next {
+			req, rc := s.all[k].requests[more.Case], r.Cases[more.Case]
+			req.Extra, req.Thorough = d.Extra, r.Config.Graded() && derive.NeedsThoroughness(rc)
+			for i := range more.Trials {
+				req.Number = len(rc.Trials) + i + 1
+				waves[d.Extra] = append(waves[d.Extra], req)
+			}
 		}
 	}
-	return wave
+	if waves[false] != nil {
+		return waves[false]
+	}
+	// If the calls run out, each case has had its turn.
+	slices.SortStableFunc(waves[true], func(a, b Request) int { return a.Number - b.Number })
+	return waves[true]
 }
 
-func (c *comparison) Conclude(e Evidence) *report.Comparison {
-	r := c.record(e)
-	// A comparison that had its verdict is whole, whatever stopped the run.
-	if r.Status == report.Interrupted && derive.Decide(r).Verdict != verdict.Incomplete {
-		r.Status = report.Completed
+func (s comparisons) Conclude(e Evidence) []*report.Comparison {
+	records := s.records(e)
+	for _, r := range records {
+		// A comparison that had its verdict is whole, whatever stopped the run.
+		if r.Status == report.Interrupted && derive.Decide(r).Verdict != verdict.Incomplete {
+			r.Status = report.Completed
+		}
 	}
-	derive.Comparison(r)
-	return r
+	derive.Comparisons(records...)
+	return records
 }

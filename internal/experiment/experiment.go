@@ -35,6 +35,8 @@ type Request struct {
 	// a cache key and must be independent: two cases with the same input, or the trials of blame.
 	Number int
 	Series string
+	// Thorough has the answers judged even where the checks decide. Extra is recorded: see [report.Trial].
+	Thorough, Extra bool
 	// Index is the strategy's own, to know the trial again.
 	Index int
 }

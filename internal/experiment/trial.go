@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
@@ -36,17 +38,24 @@ func (e *Executor) order(r Request, coin int) []report.Side {
 // begin returns a trial that has not made a call yet.
 func (e *Executor) begin(r Request) report.Trial {
 	return report.Trial{
-		Number: r.Number, Status: report.Running, GenerationOrder: e.order(r, 0),
+		Number: r.Number, Extra: r.Extra, Status: report.Running, GenerationOrder: e.order(r, 0),
 		Answers: map[report.Side]string{}, GenerationMetadata: map[report.Side]json.RawMessage{},
 		Checks: map[report.Side][]suite.CheckResult{}, Judgments: []report.Judgment{},
 	}
 }
 
+// rule has as much of a rule as a single trial depends on.
+func (e *Executor) rule() verdict.Rule {
+	return verdict.Rule{Version: verdict.LatestVersion, Policy: e.Settings.Policy}
+}
+
 func (e *Executor) try(r Request) report.Trial {
 	t := e.begin(r)
 	if e.generate(&t, r); t.Status != report.Failed && r.Old != nil {
-		if t.Better, t.JudgeSkipped = derive.WithoutJudge(t, e.Settings.Policy, *r.Case); t.JudgeSkipped == "" {
+		if t.Better, t.JudgeSkipped = derive.WithoutJudge(t, e.rule(), *r.Case, r.Thorough); t.JudgeSkipped == "" {
 			e.judge(&t, r)
+		} else if t.JudgeSkipped == report.IdenticalAnswers {
+			e.grade(&t, r)
 		}
 	}
 	if t.Status != report.Failed {
@@ -66,30 +75,58 @@ func (e *Executor) generate(t *report.Trial, r Request) {
 		side := t.GenerationOrder[i]
 		if record(t, report.Sides[report.Stage]{Old: report.GenerateOld, New: report.GenerateNew}.Of(side), res) {
 			t.Answers[side], t.GenerationMetadata[side] = res.Text, res.Metadata
-			t.Checks[side] = r.Case.Checks.Run(res.Text)
+			t.Checks[side] = r.Case.Checks.Run(cmp.Or(res.Unredacted, res.Text))
+			if res.Unredacted != "" {
+				t.Redacted = append(t.Redacted, side)
+			}
 		}
 	}
 }
 
+func (e *Executor) judgeCall(t *report.Trial, c *suite.Case, order []report.Side, sample string) model.Call {
+	return e.Models.Judge.Judgment(adapters.JudgeRequest{
+		Input: c.Input, Context: c.Context, Criteria: c.Criteria, A: t.Answers[order[0]], B: t.Answers[order[1]],
+	}, sample)
+}
+
+func judgment(order []report.Side, res model.Response) report.Judgment {
+	j := report.Judgment{
+		PresentationOrder: order, Winner: res.Winner, Reason: res.Text, Grades: res.Grades, Metadata: res.Metadata,
+	}
+	j.Better = derive.Outcome(j)
+	return j
+}
+
+// judge asks in both orders. Under rule 2 it asks in turn, since the first judgment often saves the second.
 func (e *Executor) judge(t *report.Trial, r Request) {
 	first := e.order(r, 1)
 	orders := [][]report.Side{first, {first[1], first[0]}}
-	var calls []model.Call
-	for _, order := range orders {
-		calls = append(calls, e.Models.Judge.Judgment(adapters.JudgeRequest{
-			Input: r.Case.Input, Context: r.Case.Context, Criteria: r.Case.Criteria,
-			A: t.Answers[order[0]], B: t.Answers[order[1]],
-		}, r.sample()))
+	calls := []model.Call{e.judgeCall(t, r.Case, orders[0], r.sample()), e.judgeCall(t, r.Case, orders[1], r.sample())}
+	var results []model.Result
+	if !e.rule().Graded() {
+		results = e.DoAll(calls)
+	} else if results = e.DoAll(calls[:1]); results[0].Err == nil &&
+		!derive.Settles(e.rule(), judgment(first, results[0].Response)) {
+		results = append(results, e.Do(calls[1]))
 	}
-	for i, res := range e.DoAll(calls) {
+	for i, res := range results {
 		if record(t, [...]report.Stage{report.FirstJudge, report.SecondJudge}[i], res) {
-			j := report.Judgment{PresentationOrder: orders[i], Winner: res.Winner, Reason: res.Text, Metadata: res.Metadata}
-			j.Better = derive.Outcome(j)
-			t.Judgments = append(t.Judgments, j)
+			t.Judgments = append(t.Judgments, judgment(orders[i], res.Response))
 		}
 	}
 	if t.Status != report.Failed {
-		t.Better = derive.WithJudge(*t)
+		t.Better = derive.WithJudge(*t, e.rule())
+	}
+}
+
+// grade learns whether identical answers pass. They tie either way, so a failed call only leaves them ungraded.
+func (e *Executor) grade(t *report.Trial, r Request) {
+	if !e.rule().Graded() || r.Case.Criteria == "" || derive.AnswerFails(*t, report.New) {
+		return
+	}
+	order := []report.Side{report.Old, report.New}
+	if res := e.Do(e.judgeCall(t, r.Case, order, "identical").Optional()); res.Err == nil && res.Grades != nil {
+		t.Grading = new(judgment(order, res.Response))
 	}
 }
 

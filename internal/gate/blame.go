@@ -14,8 +14,8 @@ import (
 )
 
 // blame looks for the hunks behind a target's confirmed regression.
-func (r *run) blame(i int) {
-	t, c := r.Plan.Targets[i], r.comparisons[i].Conclusion()
+func (r *run) blame(i int, c *report.Comparison) {
+	t := r.Plan.Targets[i]
 	wholeFile := t.Status == instructions.Added && t.Text.Old.Content == "" || t.Status == instructions.Removed
 	if c.Config.Policy != config.Confirm || c.Summary.Verdict != verdict.Regression || wholeFile {
 		return
@@ -28,6 +28,9 @@ func (r *run) blame(i int) {
 	search := blame{
 		old:  experiment.Arm{Name: "old", Text: sides.Old, Model: r.executor.Models.Generator},
 		diff: instructions.NewDiff(sides.Old, sides.New), regressed: regressed, broad: derive.Decide(c).Broad,
+	}
+	if mapped := r.report.Targets[i].Coverage; mapped != nil {
+		search.mapped = mapped.Hunks
 	}
 	found := experiment.New(r.executor, search).Run()
 	r.update(i, func(target *report.Target) {
@@ -44,8 +47,37 @@ func (r *run) blame(i int) {
 type blame struct {
 	old       experiment.Arm
 	diff      instructions.Diff
-	regressed []suite.Case
+	regressed []suspect
 	broad     bool
+	mapped    []report.MappedHunk
+}
+
+// suspect is a regressed case, with what its trials showed.
+type suspect struct {
+	suite.Case
+	record report.Case
+	watch  verdict.Watch
+}
+
+// clues gathers what is known of the cases under search.
+func (p *replay) clues() (c verdict.Clues) {
+	tied := map[instructions.Hunk]bool{}
+	for _, s := range p.cases {
+		for _, t := range s.record.Trials {
+			if t.Status == report.Evaluated {
+				c.Trials.Add(t.Better)
+			}
+		}
+		for _, h := range p.mapped {
+			tied[h.Hunk] = tied[h.Hunk] || slices.Contains(h.Cases, s.ID)
+		}
+	}
+	for i, h := range p.diff.Hunks {
+		if tied[h] {
+			c.Likely = append(c.Likely, i)
+		}
+	}
+	return c
 }
 
 // replay is the search, run from its start on the evidence so far. Where that ends, it wants a wave.
@@ -53,7 +85,7 @@ type replay struct {
 	blame
 	trials []experiment.Trial
 	used   int
-	cases  []suite.Case
+	cases  []suspect
 	// seen holds the earlier trials of each case and set of hunks, to tell copies.
 	seen map[string][]verdict.Trial
 
@@ -75,7 +107,7 @@ func (b blame) Conclude(e experiment.Evidence) *replay {
 func (p *replay) search() (found []int) {
 	const mostCases = 3
 	if p.cases = p.regressed; p.broad && len(p.regressed) > 1 {
-		found = verdict.Isolate(len(p.diff.Hunks), p.probe)
+		found = verdict.Isolate(len(p.diff.Hunks), p.clues(), p.probe)
 	}
 	if found != nil {
 		return found
@@ -85,7 +117,7 @@ func (p *replay) search() (found []int) {
 		if explained := len(found) == len(p.diff.Hunks) || found != nil && verdict.Harms(found, p.probe); explained {
 			continue
 		}
-		more := verdict.Isolate(len(p.diff.Hunks), p.probe)
+		more := verdict.Isolate(len(p.diff.Hunks), p.clues(), p.probe)
 		if more == nil {
 			break
 		}
@@ -96,13 +128,17 @@ func (p *replay) search() (found []int) {
 
 // worstCases returns the view of the case that lost most, and the regressed cases that
 // share it, worst first.
-func worstCases(c *report.Comparison) (view string, cases []suite.Case) {
+func worstCases(c *report.Comparison) (view string, cases []suspect) {
 	regressed := c.Regressed()
 	margin := func(i int) int { return c.Cases[i].Reruns.Losses - c.Cases[i].Reruns.Wins }
 	slices.SortStableFunc(regressed, func(a, b int) int { return margin(b) - margin(a) })
 	for _, i := range regressed {
 		if view = c.Cases[regressed[0]].View; c.Cases[i].View == view {
-			cases = append(cases, c.Suite[i])
+			s := suspect{Case: c.Suite[i], record: c.Cases[i]}
+			for _, t := range s.record.Trials {
+				s.watch.Add(derive.Evidence(t))
+			}
+			cases = append(cases, s)
 		}
 	}
 	return view, cases
@@ -117,8 +153,10 @@ func (p *replay) probe(hunks []int, trials int) (tally verdict.Tally, ok bool) {
 		arm := experiment.Arm{Name: "new", Text: instructions.Text{Content: p.diff.Apply(hunks)}, Model: p.old.Model}
 		for n := p.used; n < p.used+trials; n++ {
 			// The old text answers afresh: its answers in the verdict's trials were picked for winning.
+			s := &p.cases[n%len(p.cases)]
 			p.wanted = append(p.wanted, experiment.Request{
-				Case: &p.cases[n%len(p.cases)], Old: &p.old, New: &arm, Number: n + 1, Series: "blame",
+				Case: &s.Case, Old: &p.old, New: &arm, Number: n + 1, Series: "blame",
+				Thorough: derive.NeedsThoroughness(s.record), Index: n % len(p.cases),
 			})
 		}
 		return tally, false
@@ -129,7 +167,7 @@ func (p *replay) probe(hunks []int, trials int) (tally verdict.Tally, ok bool) {
 		}
 		key, evidence := fmt.Sprint(hunks, t.Request.Case.ID), derive.Evidence(t.Trial)
 		if !evidence.IsCopy(p.seen[key]) {
-			tally.Add(evidence.Outcome)
+			tally.Add(p.cases[t.Request.Index].watch.Read(evidence))
 		}
 		p.seen[key], ok = append(p.seen[key], evidence), true
 	}

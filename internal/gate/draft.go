@@ -32,8 +32,8 @@ func (r *run) draft(i int) {
 	// Cases written from a change are bound to favour it, so no number of wins is enough.
 	rule := experiment.Rule(r.Settings, r.report.Budget, 1)
 	rule.MinWins = len(t.Cases) + 1
-	comparison := r.executor.Comparison(t, rule)
-	r.update(i, func(*report.Target) { r.comparisons[i] = comparison })
+	comparison := r.executor.Comparisons(rule, t)
+	r.update(i, func(*report.Target) { r.groups = append(r.groups, group{[]int{i}, comparison}) })
 	comparison.Run()
 }
 

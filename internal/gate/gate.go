@@ -5,10 +5,12 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/coverage"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/instructions"
@@ -70,10 +72,16 @@ type run struct {
 	Job
 	executor *experiment.Executor
 
-	// mu guards the report and the comparisons, which checkpoints read at any time.
-	mu          sync.Mutex
-	report      report.Gate
-	comparisons []*experiment.Experiment[*report.Comparison]
+	// mu guards the report and the groups, which checkpoints read at any time.
+	mu     sync.Mutex
+	report report.Gate
+	groups []group
+}
+
+// group is the comparisons of some targets, by their indexes, that run as one experiment.
+type group struct {
+	targets []int
+	*experiment.Experiment[[]*report.Comparison]
 }
 
 // Run returns the report of a job, also when calls fail or ctx ends. An error means
@@ -94,22 +102,43 @@ func Run(ctx context.Context, job Job) (*report.Gate, error) {
 		return nil, err
 	}
 
-	rule := experiment.Rule(job.Settings, r.report.Budget, len(tried))
-	for _, i := range tried {
-		r.comparisons[i] = r.executor.Comparison(job.Plan.Targets[i], rule)
-	}
+	// A report that is kept from the start lists the cases before they have a focus.
+	r.groups = []group{r.compare(tried)}
 	if err := r.checkpoint(); err != nil {
 		return nil, err
 	}
+	if job.Settings.Policy == config.Confirm {
+		r.Plan.Targets = slices.Clone(r.Plan.Targets)
+		b := r.report.Budget
+		each(tried, func(i int) { r.focus(i, b.MaxCalls == 0 || b.Needed+len(tried) <= b.MaxCalls) })
+		r.groups[0] = r.compare(tried)
+	}
 	stopCheckpoints := r.executor.Checkpoint(r.checkpoint)
 	// Blame and drafts get only the calls that the verdicts leave, so they cannot change one.
-	each(tried, func(i int) { r.comparisons[i].Run() })
-	each(tried, r.blame)
+	comparisons := r.groups[0].Run()
+	each(tried, func(i int) { r.blame(i, comparisons[slices.Index(tried, i)]) })
 	each(bare, r.draft)
 	if err := stopCheckpoints(); err != nil {
 		return nil, err
 	}
 	return r.finish(), nil
+}
+
+func (r *run) compare(indexes []int) group {
+	var targets []plan.Target
+	for _, i := range indexes {
+		targets = append(targets, r.Plan.Targets[i])
+	}
+	return group{indexes, r.executor.Comparisons(experiment.Rule(r.Settings, r.report.Budget, len(targets)), targets...)}
+}
+
+// focus has a target's coverage mapped, if the budget has a call to spare for that, and sets its focus.
+func (r *run) focus(i int, affordable bool) {
+	mapped := &report.Coverage{OpinionOf: r.executor.Models.Judge.Name, Hunks: []report.MappedHunk{}, Error: model.BudgetExhausted}
+	if affordable {
+		mapped = coverage.Map(r.executor.Client, r.executor.Models.Judge, r.Plan.Targets[i])
+	}
+	r.report.Targets[i].Coverage, r.Plan.Targets[i] = mapped, coverage.Focus(r.Plan.Targets[i], mapped)
 }
 
 func each(targets []int, do func(i int)) {
@@ -121,16 +150,15 @@ func each(targets []int, do func(i int)) {
 }
 
 func newRun(job Job) *run {
-	r := &run{Job: job, comparisons: make([]*experiment.Experiment[*report.Comparison], len(job.Plan.Targets)),
-		report: report.Gate{
-			Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
-			CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
-			Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun,
-			FailOn: verdict.Named(job.Settings.FailOn),
-			Budget: experiment.Budget(job.Settings, job.Plan.Targets...), Targets: []report.Target{},
-			Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
-			Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
-		}}
+	r := &run{Job: job, report: report.Gate{
+		Kind: report.GateKind, SchemaVersion: report.GateSchema, Producer: version.String(),
+		CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
+		Base: job.Base, Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun,
+		FailOn: verdict.Named(job.Settings.FailOn),
+		Budget: experiment.Budget(job.Settings, job.Plan.Targets...), Targets: []report.Target{},
+		Skipped:  append([]instructions.Skipped{}, job.Plan.Skipped...),
+		Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
+	}}
 	for _, t := range job.Plan.Targets {
 		r.report.Targets = append(r.report.Targets, describe(t))
 	}
@@ -218,9 +246,9 @@ func (r *run) snapshot() *report.Gate {
 	defer r.mu.Unlock()
 	g := r.report
 	g.Targets = append([]report.Target{}, g.Targets...)
-	for i, c := range r.comparisons {
-		if c != nil {
-			g.Targets[i].Comparison = c.Conclusion()
+	for _, group := range r.groups {
+		for k, c := range group.Conclusion() {
+			g.Targets[group.targets[k]].Comparison = c
 		}
 	}
 	if r.executor != nil {

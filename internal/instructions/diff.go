@@ -1,6 +1,7 @@
 package instructions
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -24,17 +25,37 @@ type Diff struct {
 	Hunks []Hunk
 }
 
-// NewDiff splits a change into hunks, with no lines of context. A hunk that changes
-// only white space is left out, since it cannot be the one to blame.
+// Edits returns the runs of lines that differ. The library stops searching after about a hundred
+// differences and returns all that lies between as one run, so each long run is searched again.
+func Edits(old, new string) []udiff.Edit { return editsWithin(old, new, 50) }
+
+func editsWithin(old, new string, searches int) (edits []udiff.Edit) {
+	for _, e := range udiff.Lines(old, new) {
+		removed := old[e.Start:e.End]
+		if whole := len(removed) == len(old) && len(e.New) == len(new); whole || searches == 0 {
+			edits = append(edits, e)
+			continue
+		}
+		for _, part := range editsWithin(removed, e.New, searches-1) {
+			edits = append(edits, udiff.Edit{Start: e.Start + part.Start, End: e.Start + part.End, New: part.New})
+		}
+	}
+	return edits
+}
+
+var spaceAfterLine = regexp.MustCompile(`(?m)^\s*\n|[ \t]+$`)
+
+// NewDiff splits a change into hunks, with no lines of context. A hunk that changes only blank
+// lines or the space at their ends is left out. Indentation counts: it nests a list, and makes code.
 func NewDiff(old, new Text) Diff {
 	d := Diff{old: terminated(old.Content)}
 	var offset, oldLine, newLine int
-	for _, edit := range udiff.Lines(d.old, terminated(new.Content)) {
+	for _, edit := range Edits(d.old, terminated(new.Content)) {
 		kept := strings.Count(d.old[offset:edit.Start], "\n")
 		oldLine, newLine, offset = oldLine+kept, newLine+kept, edit.End
 		removed := d.old[edit.Start:edit.End]
 		oldEnd, newEnd := oldLine+strings.Count(removed, "\n"), newLine+strings.Count(edit.New, "\n")
-		if strings.TrimSpace(removed) != strings.TrimSpace(edit.New) {
+		if spaceAfterLine.ReplaceAllString(removed, "") != spaceAfterLine.ReplaceAllString(edit.New, "") {
 			h := place(old, new, span{oldLine, oldEnd}, span{newLine, newEnd})
 			h.Removed, h.Added = removed, edit.New
 			d.edits, d.Hunks = append(d.edits, edit), append(d.Hunks, h)

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 // An agent opens supporting files as it needs them. A model that only answers cannot,
@@ -98,7 +96,7 @@ func excerpts(before, after *document) (oldSpans, newSpans []span) {
 		return append(spans, next)
 	}
 	line, offset, shift := 0, 0, 0
-	for _, edit := range udiff.Lines(before.text, after.text) {
+	for _, edit := range Edits(before.text, after.text) {
 		line, offset = line+strings.Count(before.text[offset:edit.Start], "\n"), edit.Start
 		removed, added := strings.Count(before.text[edit.Start:edit.End], "\n"), strings.Count(edit.New, "\n")
 		oldSpans, newSpans = widen(oldSpans, line, line+removed), widen(newSpans, line+shift, line+shift+added)

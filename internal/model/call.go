@@ -9,8 +9,11 @@ import (
 
 // Response is what a model returned: an answer, or a judgment with its reason as Text. The cache stores it.
 type Response struct {
-	Text   string          `json:"text"`
-	Winner adapters.Winner `json:"winner,omitempty"`
+	Text   string            `json:"text"`
+	Winner adapters.Winner   `json:"winner,omitempty"`
+	Grades []adapters.Grades `json:"grades,omitempty"`
+	// Unredacted is as in [adapters.Answer].
+	Unredacted string `json:"-"`
 	// Metadata is a JSON object.
 	Metadata json.RawMessage `json:"metadata"`
 }
@@ -39,8 +42,9 @@ type Result struct {
 
 // Call is one request to a model.
 type Call struct {
-	model   Model
-	judging bool
+	model    Model
+	judging  bool
+	optional bool
 	// identity, with the model's, is everything that shapes the reply.
 	identity []string
 	send     func(context.Context) (Response, error)
@@ -58,7 +62,7 @@ func (m Model) Generation(req adapters.GenerateRequest, sample string) Call {
 		identity: []string{"generate", sample, req.Instruction, req.Input, req.Context},
 		send: func(ctx context.Context) (Response, error) {
 			a, err := m.Generate(ctx, req)
-			return Response{Text: a.Text, Metadata: object(a.Metadata)}, err
+			return Response{Text: a.Text, Unredacted: a.Unredacted, Metadata: object(a.Metadata)}, err
 		},
 	}
 }
@@ -70,7 +74,7 @@ func (m Model) Judgment(req adapters.JudgeRequest, sample string) Call {
 		identity: []string{"judge", sample, req.Input, req.Context, req.Criteria, req.A, req.B},
 		send: func(ctx context.Context) (Response, error) {
 			j, err := m.Judge(ctx, req)
-			return Response{Text: j.Reason, Winner: j.Winner, Metadata: object(j.Metadata)}, err
+			return Response{Text: j.Reason, Winner: j.Winner, Grades: j.Grades, Metadata: object(j.Metadata)}, err
 		},
 	}
 }
@@ -90,5 +94,17 @@ func (c Call) Valid(check func(text string) error) Call {
 		}
 		return r, nil
 	}
+	return c
+}
+
+// Optional marks a call that the run can do without. It is paid for once at most, and no fault of it stops the run.
+func (c Call) Optional() Call {
+	c.optional = true
+	return c
+}
+
+// ForJudge counts a call's tokens as the judge's.
+func (c Call) ForJudge() Call {
+	c.judging = true
 	return c
 }

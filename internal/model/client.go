@@ -96,7 +96,8 @@ func (c *Client) Do(call Call) Result {
 	}
 	key := cache.NewKey(append([]string{call.model.Identity}, call.identity...)...)
 	call.keep = func(r Response) {
-		if data, err := json.Marshal(r); err == nil {
+		// The cache may hold no key, and a check may come out differently without it.
+		if data, err := json.Marshal(r); err == nil && r.Unredacted == "" {
 			c.cache.Put(key, data)
 		}
 	}

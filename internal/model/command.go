@@ -44,6 +44,9 @@ func openCommand(ctx context.Context, spec config.ModelSpec, env environ.Env) (M
 	}
 	cfg := backendConfig(spec)
 	cfg.Env, cfg.APIKey = env, env.Get(spec.APIKeyEnv)
+	if own := environ.Env(assignments).Keys(); cfg.APIKey == "" && own != nil {
+		cfg.APIKey = own[0]
+	}
 	model, err := open(args, cfg)
 	if err != nil {
 		return Model{}, err

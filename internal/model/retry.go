@@ -35,7 +35,7 @@ func backoff(failures int) time.Duration {
 func (c *Client) persist(call Call) (res Result) {
 	var throttled, transient int
 	for {
-		if res.Response, res.Err = c.attempt(call); res.Err == nil {
+		if res.Response, res.Err = c.attempt(call); res.Err == nil || call.optional && res.Err.Fault != adapters.Throttled {
 			return res
 		}
 		again := res.Err.RetryAfter <= maxWait
@@ -92,7 +92,7 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 	}
 	c.account(call, fault.Usage, fault)
 	// The run is stopped before this call's place in the pool is free for the next one.
-	if fault.Fault == adapters.Fatal {
+	if fault.Fault == adapters.Fatal && !call.optional {
 		c.Stop(fault)
 	} else if fault.Fault == adapters.Throttled && !c.pool.throttled(ticket, fault.RetryAfter) {
 		c.Stop(diag.Hint(fmt.Errorf("the provider keeps turning calls away: %w", fault),

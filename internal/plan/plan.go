@@ -63,6 +63,8 @@ type Case struct {
 	Added bool
 	// View is a key of the target's Views, or "".
 	View string
+	// FocusTrials is how many trials the case gets for being in focus. A plan leaves it 0.
+	FocusTrials int
 }
 
 // The findings about settings and suites.

@@ -43,7 +43,7 @@ func (p *planner) target(c instructions.Change) Target {
 		case fromBase && e.fate == removed:
 			t.Removed = append(t.Removed, e.ID)
 		}
-		t.Cases = append(t.Cases, Case{e.Case, e.fate == added, view})
+		t.Cases = append(t.Cases, Case{Case: e.Case, Added: e.fate == added, View: view})
 	}
 	p.finish(&t, c)
 	if len(t.Cases) == 0 {

@@ -26,6 +26,7 @@ func Annotations(g *report.Gate) (all []Annotation) {
 		all = append(all,
 			Annotation{level, path, line, max(line, endLine), Line("ruletrial: " + title), Line(words.Clip(message, 1000))})
 	}
+	first := once()
 	for _, t := range WorstFirst(g) {
 		level := diag.Warning
 		if _, fails := derive.Fails(g, t); fails {
@@ -34,7 +35,9 @@ func Annotations(g *report.Gate) (all []Annotation) {
 			continue
 		}
 		for _, h := range t.Blame {
-			add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", TargetSummary(t))
+			if first(h) {
+				add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", TargetSummary(t))
+			}
 		}
 		if len(t.Blame) == 0 {
 			add(level, t.Path, 1, 1, Label(t.Verdict), explanation(g, t))

@@ -107,7 +107,16 @@ var noteSentences = map[diag.Code]string{
 		"Only the answers that it finished were compared. Read them, and see max-tokens.",
 	report.CasesLeftOut: "Left out {n case} that the model refuses or cuts off under the old text too: {cases}. " +
 		"Raise max-tokens, or reword the input.",
-	report.AlreadyFailing: "A check is already failing under the old text too in {n case}: {cases}.",
+	report.AlreadyFailing: "The old text is already failing {n case} that the new one fails too: {cases}. A case that never passes covers nothing.",
+	report.NothingPasses: "No case passes under either text, so the cases or the model do not fit. " +
+		"Read the answers, then mend the cases or choose a stronger model.",
+	report.OneAnswer: "Every input got one and the same answer under both texts, and nothing shows that it passes. " +
+		"Check the model and its endpoint.",
+	report.MostLeftOut: "The model refused or cut off {left_out} of {total case} under the old text too. " +
+		"Raise max-tokens, or reword the cases.",
+	report.NeverJudged: "The judge abstained on every case. Write criteria that an answer can be seen to meet.",
+	report.ExtraCutShort: "The trials that look for occasional harm were cut short, by max-calls or by a failed call. " +
+		"A case that fails only at times may have been missed.",
 	report.ChecksTraded: "The new text fails a check that the old one passes, and passes another in its place, " +
 		"in {n case}: {cases}.",
 	report.LongerWins: "The longer answer won in {longer} of {decided} decided cases. " +
@@ -128,6 +137,10 @@ var placeholder = regexp.MustCompile(`\{[a-z_ ]+\}`)
 
 func wordNote(c *report.Comparison, d diag.Diagnostic) diag.Diagnostic {
 	if d.Message != "" {
+		return d
+	}
+	if d.Code == report.Sensitivity {
+		d.Message = wouldCatch(d.Counts)
 		return d
 	}
 	d.Message = placeholder.ReplaceAllStringFunc(noteSentences[d.Code], func(field string) string {

@@ -43,7 +43,8 @@ func ConcernOf(c report.Case) Concern {
 	}
 }
 
-func failsCheck(t report.Trial) bool { return derive.Evidence(t).NewFails }
+// failsCheck leaves out extra trials, among which a slip is to be expected.
+func failsCheck(t report.Trial) bool { return !t.Extra && derive.Evidence(t).NewFails }
 
 // ByConcern returns the indexes of a comparison's cases, the most concerning first.
 func ByConcern(c *report.Comparison) []int {
@@ -75,7 +76,7 @@ func examples(c *report.Comparison) (shown []example) {
 		for _, typical := range []func(report.Trial) bool{
 			func(t report.Trial) bool { return t.Better == verdict.Old && !won },
 			func(t report.Trial) bool { return t.Better == verdict.New && won },
-			func(t report.Trial) bool { return t.Status == report.Evaluated && failsCheck(t) },
+			func(t report.Trial) bool { return t.Status == report.Evaluated && derive.AnswerFails(t, report.New) },
 		} {
 			if at := slices.IndexFunc(rc.Trials, typical); at >= 0 && (won || ConcernOf(rc) > NoConcern) {
 				shown = append(shown, example{rc, c.Suite[i], rc.Trials[at]})
@@ -96,6 +97,8 @@ func (e example) grounds() (lines []string) {
 			}
 		}
 	}
+	unmet := UnmetCriteria(e.Case)
+	lines = append(lines, unmet[:min(len(unmet), 4)]...)
 	if len(e.trial.Judgments) > 0 {
 		j := e.trial.Judgments[0]
 		order := "in an unknown order"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 )
@@ -30,8 +31,10 @@ func Markdown(g *report.Gate, links Links, limit int) string {
 		m.verdict()
 		m.table()
 		m.blame()
+		m.coverage()
 		m.notes()
 		m.cases()
+		m.passRates()
 		m.footer(links)
 		if m.Len() <= limit || r.rows == 0 {
 			return m.String()
@@ -86,15 +89,69 @@ func (m *markdown) table() {
 	}
 }
 
+func (m *markdown) hunk(h instructions.Hunk) {
+	m.printf("%s\n", pre(` lang="diff"`, strings.Join(quote(h), "\n")))
+}
+
 func (m *markdown) blame() {
-	shown := 0
+	shown, first := 0, once()
 	for _, t := range m.targets {
 		for _, h := range t.Blame {
-			if shown++; shown <= m.examples {
-				m.printf("\n**To blame:** %s\n\n%s\n", m.text(Place(h)), pre(` lang="diff"`, strings.Join(quote(h), "\n")))
+			if shown < m.examples && first(h) {
+				m.printf("\n**To blame:** %s\n\n", m.text(Place(h)))
+				m.hunk(h)
+				shown++
 			}
 		}
 	}
+}
+
+// coverage quotes the first changes that no case reaches.
+func (m *markdown) coverage() {
+	shown, first := 0, once()
+	for _, t := range m.targets[:min(len(m.targets), m.lines)] {
+		if text := Reach(t); text != "" {
+			m.printf("\n<code>%s</code> %s\n", inMarkdown(words.Clip(t.Path, 200)), text)
+		}
+		_, unreached := t.Reach()
+		for _, h := range unreached {
+			if shown < m.examples/2 && first(h.Hunk) {
+				m.printf("\n**Not tested:** %s. %s\n\n", m.text(Place(h.Hunk)), m.text(Unreached(h)))
+				m.hunk(h.Hunk)
+				shown++
+			}
+		}
+		if command := DraftCommand(t); len(unreached) > 0 && command != "" {
+			m.printf("\nTo draft cases for this edit:\n\n%s\n", pre("", words.Clip(command, 400)))
+		} else if len(unreached) > 0 {
+			m.printf("\n%s\n", m.text(ToReach(t)))
+		}
+	}
+}
+
+func (m *markdown) passRates() {
+	var rows []string
+	total := 0
+	for _, t := range m.targets {
+		for _, c := range gradedCases(t) {
+			if total++; total > m.rows {
+				continue
+			}
+			name := Name(c.ID)
+			if len(m.targets) > 1 {
+				name += " (" + words.Clip(t.Path, 200) + ")"
+			}
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", m.text(name), PassRate(c.Passes.Old), PassRate(c.Passes.New)))
+		}
+	}
+	if rows == nil {
+		return
+	}
+	m.printf("\n<details><summary>Pass rates</summary>\n\n| Case | Old | New |\n| --- | --: | --: |\n%s", strings.Join(rows, ""))
+	if total > len(rows) {
+		m.printf("\nThe report has %s.\n", words.Count(total-len(rows), "more case"))
+	}
+	m.printf("\n</details>\n")
 }
 
 // notes lists what needs attention in the open, and folds the rest away.

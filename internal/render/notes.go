@@ -26,10 +26,13 @@ func Notes(t report.Target) (notes []diag.Diagnostic) {
 	if t.Comparison == nil {
 		return notes
 	}
+	if t.Coverage != nil && t.Coverage.Error != "" && ToneOf(t.Verdict) == Good {
+		add(diag.Notice, "No coverage map (%s), so nothing shows that a case reaches this edit.", t.Coverage.Error)
+	}
 	for i, n := range t.Comparison.Notes {
 		// More drafted cases would not show an improvement either.
-		if drafted := len(t.Drafted) > 0; drafted && n.Code != report.TooFewCases ||
-			!drafted && i != doubtNote(t.Comparison) {
+		if drafted := len(t.Drafted) > 0; drafted && n.Code != report.TooFewCases && n.Code != report.Sensitivity ||
+			!drafted && i != leadNote(t.Comparison) {
 			notes = append(notes, wordNote(t.Comparison, n))
 		}
 	}

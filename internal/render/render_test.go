@@ -42,7 +42,7 @@ func filled(text string, targets int) *report.Gate {
 			Suite: []suite.Case{{ID: text, Input: text, Criteria: text}},
 			Cases: []report.Case{{ID: text, Trials: []report.Trial{lost}}},
 		}
-		derive.Comparison(c)
+		derive.Comparisons(c)
 		path := fmt.Sprint(text, i)
 		g.Targets = append(g.Targets,
 			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c,

@@ -78,6 +78,9 @@ func Headline(g *report.Gate) string {
 	case g.Stopped != nil && g.Verdict == verdict.Incomplete:
 		stop := wordStop(*g.Stopped)
 		return strings.TrimSpace(fmt.Sprintf("No verdict: %s. %s", stop.Message, remedy(stop.Hint)))
+	case g.PooledVote.Total() > 0:
+		return fmt.Sprintf("Across %s the new text won %s and lost %d, with no regression found.",
+			words.Count(len(targets), "target"), words.Count(g.PooledVote.Wins, "case"), g.PooledVote.Losses)
 	case g.DryRun:
 		return fmt.Sprintf("%s changed. The first round makes at most %s; max-calls is %s.",
 			words.Count(len(targets), "target"), words.Count(g.Budget.FirstRound, "call"), words.Number(g.Budget.MaxCalls))
@@ -93,7 +96,7 @@ func Headline(g *report.Gate) string {
 
 // Leads reports whether the headline holds the summary of the worst target.
 func Leads(g *report.Gate) bool {
-	return !g.DryRun && (g.Stopped == nil || g.Verdict != verdict.Incomplete)
+	return !g.DryRun && g.PooledVote.Total() == 0 && (g.Stopped == nil || g.Verdict != verdict.Incomplete)
 }
 
 // Name is a case's id, short enough for a sentence.
@@ -140,6 +143,8 @@ func TargetSummary(t report.Target) string {
 		return Reasons(t)
 	case len(t.Reasons) > 0 && t.Verdict == verdict.NotEvaluated:
 		return Reasons(t) + " As for its description: " + result(t.Comparison)
+	case derive.Untested(t):
+		return "No case reaches what this edit changes, so it was not tested."
 	default:
 		return result(t.Comparison)
 	}
@@ -168,6 +173,9 @@ func result(c *report.Comparison) string {
 		if len(c.Regressed()) > 0 {
 			text += " Found so far: " + regression(c)
 		}
+		if s.FailedCheckCases > 0 {
+			text += " A check fails under the new text in " + words.List(failingCases(c)) + "."
+		}
 		return text
 	case verdict.Regression:
 		return "The new text is worse: " + regression(c)
@@ -185,9 +193,10 @@ func result(c *report.Comparison) string {
 	case verdict.InsufficientData:
 		return fmt.Sprintf("The new text won %d of %s; an improvement needs %d.", s.New, cases, c.Config.MinWins)
 	case verdict.CandidateImprovement:
-		return fmt.Sprintf("The new text won %d of %s, with no regression found.", s.New, cases)
+		return withLeadNote(c, fmt.Sprintf("The new text won %d of %s, with no regression found.", s.New, cases))
 	default:
-		return fmt.Sprintf("Tried on %s, with no regression confirmed.", words.Count(len(c.Cases)-s.LeftOut, "case"))
+		tried := words.Count(len(c.Cases)-s.LeftOut, "case")
+		return withLeadNote(c, fmt.Sprintf("Tried on %s, with no regression confirmed.", tried))
 	}
 }
 
@@ -216,17 +225,28 @@ func failingCases(c *report.Comparison) (names []string) {
 	return names
 }
 
-// doubtNote returns the index of the note that says why a comparison is inconclusive, or -1.
-func doubtNote(c *report.Comparison) int {
-	return slices.IndexFunc(c.Notes, func(n diag.Diagnostic) bool {
-		return c.Summary.Verdict == verdict.Inconclusive &&
-			(n.Code == report.AnswersRepeat || n.Code == report.JudgeUnreliable)
-	})
+// leadNote returns the index of the note that a comparison's result includes, or -1: why it is
+// inconclusive, or what a pass would have caught.
+func leadNote(c *report.Comparison) int {
+	codes := []diag.Code{report.Sensitivity}
+	if c.Summary.Verdict == verdict.Inconclusive {
+		codes = []diag.Code{report.StillSuspect, report.AnswersRepeat, report.JudgeUnreliable, report.NothingPasses,
+			report.OneAnswer, report.MostLeftOut, report.NeverJudged}
+	}
+	return slices.IndexFunc(c.Notes, func(n diag.Diagnostic) bool { return slices.Contains(codes, n.Code) })
+}
+
+// withLeadNote adds that note to a sentence.
+func withLeadNote(c *report.Comparison, text string) string {
+	if i := leadNote(c); i >= 0 {
+		return text + " " + wordNote(c, c.Notes[i]).Message
+	}
+	return text
 }
 
 // doubt says why a comparison is inconclusive, and how to get a verdict.
 func doubt(c *report.Comparison) string {
-	if i := doubtNote(c); i >= 0 {
+	if i := leadNote(c); i >= 0 {
 		return wordNote(c, c.Notes[i]).Message
 	}
 	if muddled := c.Summary.Abstain + c.Summary.Unstable; muddled > 0 {
@@ -269,7 +289,7 @@ func caveat(s verdict.Standing) string {
 	case verdict.Repeating:
 		return ", with the same answers each time"
 	case verdict.AlreadyFailing:
-		return ", and fails a check on both sides"
+		return ", and fails on both sides"
 	default:
 		return ""
 	}

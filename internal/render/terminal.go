@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 )
@@ -27,6 +28,7 @@ func (t Tone) style() style { return [...]style{Good: green, Caution: yellow, Ba
 type terminal struct {
 	strings.Builder
 	color bool
+	first func(instructions.Hunk) bool
 }
 
 // line writes one line. All text passes through here, so none can carry a code of its own.
@@ -48,7 +50,7 @@ func (t *terminal) note(indent int, level diag.Level, text string) {
 
 // Terminal writes the summary of a report: each target, and the verdict last, where the eye is.
 func Terminal(w io.Writer, g *report.Gate, color bool) error {
-	t := &terminal{color: color}
+	t := &terminal{color: color, first: once()}
 	for _, target := range WorstFirst(g) {
 		t.target(g, target)
 		t.WriteString("\n")
@@ -96,14 +98,49 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 		t.line(2, ToneOf(target.Verdict).style(), TargetSummary(target))
 	}
 	t.cases(examples(target.Comparison))
+	t.passRates(gradedCases(target))
 	for _, h := range target.Blame {
-		t.line(2, bold, "To blame: "+Place(h))
-		for _, line := range quote(h) {
-			t.line(4, map[byte]style{'-': red, '+': green}[line[0]], line)
-		}
+		t.hunk("To blame: "+Place(h), h)
 	}
+	t.coverage(target)
 	for _, n := range Notes(target) {
 		t.note(2, n.Level, n.Message)
+	}
+}
+
+func (t *terminal) hunk(heading string, h instructions.Hunk) {
+	if !t.first(h) {
+		return
+	}
+	t.line(2, bold, heading)
+	for _, line := range quote(h) {
+		t.line(4, map[byte]style{'-': red, '+': green}[line[0]], line)
+	}
+}
+
+func (t *terminal) coverage(target report.Target) {
+	if text := Reach(target); text != "" {
+		t.line(2, plain, text)
+	}
+	_, unreached := target.Reach()
+	for _, h := range unreached[:min(len(unreached), 4)] {
+		t.hunk("Not tested: "+Place(h.Hunk)+". "+Unreached(h), h.Hunk)
+	}
+	if len(unreached) > 0 {
+		t.line(2, yellow, ToReach(target))
+	}
+}
+
+func (t *terminal) passRates(cases []report.Case) {
+	const most = 24
+	if len(cases) > 0 {
+		t.line(2, plain, "Answers that pass:")
+	}
+	for _, c := range cases[:min(len(cases), most)] {
+		t.line(4, plain, Name(c.ID)+": "+PassRates(c))
+	}
+	if len(cases) > most {
+		t.line(4, faint, fmt.Sprintf("and %d more in the report", len(cases)-most))
 	}
 }
 

@@ -18,6 +18,12 @@ const (
 	Abstained       diag.Code = "judge_abstained"
 	Triggers        diag.Code = "triggers"
 	TooFewCases     diag.Code = "too_few_cases"
+	NothingPasses   diag.Code = "no_case_passes"
+	OneAnswer       diag.Code = "one_answer_to_all"
+	MostLeftOut     diag.Code = "most_cases_left_out"
+	NeverJudged     diag.Code = "judge_always_abstained"
+	ExtraCutShort   diag.Code = "extra_trials_cut_short"
+	Sensitivity     diag.Code = "sensitivity"
 	SameJudge       diag.Code = "judge_is_generator"
 )
 

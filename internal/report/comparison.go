@@ -6,10 +6,8 @@ package report
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"time"
 
-	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
@@ -76,11 +74,19 @@ type Comparison struct {
 	Suite       []suite.Case      `json:"suite"`
 	Summary     Summary           `json:"summary"`
 	Notes       []diag.Diagnostic `json:"notes,omitempty"`
+	// JudgeInRun is how the judge did on all targets of the run. Only rule 2 has it.
+	JudgeInRun JudgeRecord `json:"judge_in_run,omitzero"`
 	// Usage and Stopped are set where the comparison is the whole run.
 	Usage   *model.Usage     `json:"usage,omitempty"`
 	Stopped *diag.Diagnostic `json:"stopped,omitempty"`
 	// Cases are in the order of Suite.
 	Cases []Case `json:"cases"`
+}
+
+// JudgeRecord counts the trials that a judge saw, and those in which it contradicted itself or abstained.
+type JudgeRecord struct {
+	Judged  int `json:"judged"`
+	Unclear int `json:"unclear"`
 }
 
 // View is a pair of texts and their digests.
@@ -152,68 +158,35 @@ type Case struct {
 	Standing verdict.Standing `json:"standing,omitempty"`
 	// Reruns counts the trials after the first round.
 	Reruns verdict.Tally `json:"reruns,omitzero"`
-	Trials []Trial       `json:"trials"`
+	// FocusTrials is how many trials the case was given for being in focus.
+	FocusTrials int             `json:"focus_trials,omitempty"`
+	Passes      Sides[PassRate] `json:"passes,omitzero"`
+	// Unmet has the criteria that some answer did not meet.
+	Unmet  []UnmetCriterion `json:"unmet_criteria,omitempty"`
+	Trials []Trial          `json:"trials"`
 }
 
-// Stage is a call within a trial.
-type Stage string
-
-// The stages.
-const (
-	GenerateOld Stage = "generate_old"
-	GenerateNew Stage = "generate_new"
-	FirstJudge  Stage = "judge_1"
-	SecondJudge Stage = "judge_2"
-)
-
-// JudgeSkip is why a trial needed no judge.
-type JudgeSkip string
-
-// The reasons.
-const (
-	IdenticalAnswers JudgeSkip = "identical_answers"
-	DecidedByChecks  JudgeSkip = "decided_by_checks"
-	NoCriteria       JudgeSkip = "no_criteria"
-)
-
-// Trial is one answer from each side, compared. A failed trial keeps the calls that succeeded.
-type Trial struct {
-	Number             int                          `json:"trial"`
-	Status             Status                       `json:"status"`
-	GenerationOrder    []Side                       `json:"generation_order"`
-	Answers            map[Side]string              `json:"answers"`
-	GenerationMetadata map[Side]json.RawMessage     `json:"generation_metadata"`
-	Checks             map[Side][]suite.CheckResult `json:"checks"`
-	Judgments          []Judgment                   `json:"judgments"`
-	JudgeSkipped       JudgeSkip                    `json:"judge_skipped,omitempty"`
-	Better             verdict.Outcome              `json:"better,omitempty"`
-	// Reasked lists the paid replies that could not be used and were asked for again.
-	Reasked []Reask `json:"reasked,omitempty"`
-
-	// Error is a code. Message and Hint explain it, and hold nothing secret.
-	Error   string `json:"error,omitempty"`
-	Stage   Stage  `json:"stage,omitempty"`
-	Message string `json:"error_message,omitempty"`
-	Hint    string `json:"error_hint,omitempty"`
-	// Declined is true when the error is an answer that was refused, cut off or a tool call.
-	Declined bool `json:"declined,omitempty"`
+// PassRate counts one side's answers. One passes if it passes its checks and meets every criterion.
+type PassRate struct {
+	Passed int `json:"passed"`
+	Failed int `json:"failed"`
+	// Ungraded answers fail nothing, but have a criterion with no grade.
+	Ungraded int `json:"ungraded"`
 }
 
-// Reask is a reply that was asked for again.
-type Reask struct {
-	Stage Stage  `json:"stage"`
-	Error string `json:"error"`
-	// Declined is as in Trial.
-	Declined bool `json:"declined,omitempty"`
+// Total is the number of answers.
+func (r PassRate) Total() int { return r.Passed + r.Failed + r.Ungraded }
+
+// UnmetCriterion counts the answers of each side that did not meet a criterion.
+type UnmetCriterion struct {
+	Criterion string `json:"criterion"`
+	Sides[int]
 }
 
-// Judgment is the judge's view of a pair of answers in one order.
-type Judgment struct {
-	PresentationOrder []Side          `json:"presentation_order"`
-	Winner            adapters.Winner `json:"winner"`
-	Better            verdict.Outcome `json:"better"`
-	Reason            string          `json:"reason"`
-	Metadata          json.RawMessage `json:"metadata"`
+// NeverPasses reports whether every answer to the case failed, on both sides.
+func (c Case) NeverPasses() bool {
+	failed := c.Passes.Old.Failed + c.Passes.New.Failed
+	return failed > 0 && failed == c.Passes.Old.Total()+c.Passes.New.Total()
 }
 
 // Regressed returns the indexes of the cases that the policy holds against the change.

@@ -38,6 +38,8 @@ type Gate struct {
 	DryRun   bool             `json:"dry_run,omitempty"`
 	Accepted *Acceptance      `json:"accepted,omitempty"`
 	Stopped  *diag.Diagnostic `json:"stopped,omitempty"`
+	// PooledVote counts cases, where the verdict is an improvement that only all targets together show.
+	PooledVote verdict.Tally `json:"pooled_vote,omitzero"`
 	Models
 	Budget   Budget                 `json:"budget"`
 	Usage    model.Usage            `json:"usage"`
@@ -83,7 +85,8 @@ type Target struct {
 	EditedCases  []string `json:"edited_cases,omitempty"`
 	RemovedCases []string `json:"removed_cases,omitempty"`
 	// Drafted are cases that a model wrote from the change. A comparison on them is advice only.
-	Drafted []suite.Case `json:"drafted_cases,omitempty"`
+	Drafted  []suite.Case `json:"drafted_cases,omitempty"`
+	Coverage *Coverage    `json:"coverage,omitempty"`
 	// Blame holds the hunks that were shown to cause the regression.
 	Blame       []instructions.Hunk `json:"blame"`
 	BlameSearch *BlameSearch        `json:"blame_search,omitempty"`

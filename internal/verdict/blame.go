@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// maxTrials is the most trials that one search runs.
-	maxTrials = 60
+	// baseTrials is the most trials of a search among up to eight hunks for harm that always shows.
+	// Each doubling of the hunks adds trialsPerStep, and rarer harm gets more in proportion.
+	baseTrials, trialsPerStep = 60, 8
+	// likelyBelief is how much of the first belief lies on the hunks that are tied to the case.
+	likelyBelief = 0.7
 	// probeTrials are run at once, which halves the waiting for little waste.
 	probeTrials = 2
 	// The first hunk that is tried alone needs a bet of firstProof to be named, and each
@@ -22,7 +25,21 @@ const (
 // out copies, and false when no more trials can be run.
 type Probe func(hunks []int, trials int) (Tally, bool)
 
+// Clues are what a search knows beforehand. They only steer it.
+type Clues struct {
+	// Likely are the hunks that are said to reach the regressed cases.
+	Likely []int
+	// Trials are those of the regressed cases under the whole change.
+	Trials Tally
+}
+
+// lossRate is how often the harmful hunk can be expected to lose. The cases were picked for losing, so it errs low.
+func (c Clues) lossRate() float64 {
+	return min(max(float64(c.Trials.Losses)/float64(c.Trials.Total()+1), 0.25), 0.8)
+}
+
 type search struct {
+	Clues
 	probe Probe
 	left  int
 	// alone holds the trials of each hunk that was tried by itself, and proof what its bet must reach.
@@ -32,11 +49,12 @@ type search struct {
 
 // Isolate returns, in order, the hunks among 0 to n-1 that were shown to do harm on
 // their own. It returns none when the evidence singles out none.
-func Isolate(n int, probe Probe) []int {
+func Isolate(n int, clues Clues, probe Probe) []int {
 	if n == 1 {
 		return []int{0}
 	}
-	s := search{probe: probe, left: maxTrials, alone: map[int]Tally{}, proof: map[int]float64{}}
+	trials := (baseTrials + trialsPerStep*max(0, math.Log2(float64(n)/8))) * 0.8 / clues.lossRate()
+	s := search{Clues: clues, probe: probe, left: int(trials), alone: map[int]Tally{}, proof: map[int]float64{}}
 	rest := make([]int, n)
 	for i := range rest {
 		rest[i] = i
@@ -65,8 +83,10 @@ func (s *search) try(hunks []int, trials int) (Tally, bool) {
 
 // Harms is a quick look at whether some hunks are worth a search. It proves nothing.
 func Harms(hunks []int, probe Probe) bool {
-	for range 2 {
-		if t, ok := probe(hunks, probeTrials); !ok || t.Losses < probeTrials {
+	var sum Tally
+	for n := probeTrials; n <= 2*probeTrials; n += probeTrials {
+		t, ok := probe(hunks, probeTrials)
+		if sum = sum.plus(t); !ok || sum.Losses-sum.Wins < n-1 {
 			return false
 		}
 	}
@@ -79,8 +99,12 @@ func Harms(hunks []int, probe Probe) bool {
 func (s *search) culprit(hunks []int) (int, bool) {
 	belief := make([]float64, len(hunks))
 	for i := range belief {
-		belief[i] = 1 / float64(len(hunks))
+		belief[i] = (1 - likelyBelief) / float64(len(hunks))
+		if slices.Contains(s.Likely, hunks[i]) {
+			belief[i] += likelyBelief / float64(len(s.Likely))
+		}
 	}
+	s.update(belief, nil, Tally{})
 	for {
 		picked := pick(belief)
 		subset := make([]int, len(picked))
@@ -94,7 +118,7 @@ func (s *search) culprit(hunks []int) (int, bool) {
 		if len(subset) == 1 && s.proves(subset[0], t) {
 			return picked[0], true
 		}
-		update(belief, picked, t)
+		s.update(belief, picked, t)
 	}
 }
 
@@ -126,8 +150,11 @@ func pick(belief []float64) []int {
 
 // update weighs the hunks that were tried by how much likelier their outcomes are with
 // a harmful hunk among them. The ratios only steer the search; they prove nothing.
-func update(belief []float64, picked []int, t Tally) {
-	ratio := math.Pow(3, float64(t.Losses)) * math.Pow(0.1, float64(t.Wins)) * math.Pow(0.3, float64(t.Others))
+func (s *search) update(belief []float64, picked []int, t Tally) {
+	// Harmless hunks are taken to lose a third as often.
+	rate := s.lossRate()
+	others := (1 - rate) / (1 - rate/3)
+	ratio := math.Pow(3, float64(t.Losses)) * math.Pow(0.1, float64(t.Wins)) * math.Pow(others, float64(t.Others))
 	for _, i := range picked {
 		belief[i] *= ratio
 	}

@@ -16,14 +16,14 @@ func TestIsolate(t *testing.T) {
 		"none":          {func([]int) bool { return false }, nil},
 	} {
 		spent := 0
-		got := Isolate(8, func(hunks []int, trials int) (Tally, bool) {
+		got := Isolate(8, Clues{Trials: Tally{Losses: 9}}, func(hunks []int, trials int) (Tally, bool) {
 			spent += trials
 			if tc.harms(hunks) {
 				return Tally{Losses: trials}, true
 			}
 			return Tally{Others: trials}, true
 		})
-		if !slices.Equal(got, tc.want) || spent > maxTrials {
+		if !slices.Equal(got, tc.want) || spent > baseTrials {
 			t.Errorf("%s: got %v after %d trials, want %v", name, got, spent, tc.want)
 		}
 	}

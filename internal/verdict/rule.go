@@ -3,7 +3,7 @@ package verdict
 import "github.com/ruletrial/ruletrial/internal/config"
 
 // LatestVersion is the version of the rules that new runs use. Earlier ones stay as they are, for stored reports.
-const LatestVersion = 1
+const LatestVersion = 2
 
 // Rule is a policy with its settings. A report stores it, so that its verdict can be derived again.
 type Rule struct {
@@ -24,6 +24,9 @@ type Rule struct {
 	VoteTrials int `json:"vote_trials,omitempty"`
 }
 
+// Graded reports whether the rule is the confirm policy's second: the one that reads grades and has a focus.
+func (r Rule) Graded() bool { return r.Policy == config.Confirm && r.Version >= 2 }
+
 // Standing is what the confirm policy makes of a case. It is empty for one that needs no note.
 type Standing string
 
@@ -37,7 +40,7 @@ const (
 	Unconfirmed Standing = "unconfirmed"
 	// Repeating lost, and its reruns were copies that cannot confirm that.
 	Repeating Standing = "repeating"
-	// AlreadyFailing has a check that fails on both sides in every trial.
+	// AlreadyFailing fails on both sides in every trial. Under rule 1 only checks can show that.
 	AlreadyFailing Standing = "already_failing"
 	// LeftOut is refused or cut off under the old text too.
 	LeftOut Standing = "left_out"
@@ -63,7 +66,11 @@ type Request struct{ Case, Trials int }
 type Decision struct {
 	Verdict Verdict
 	Next    []Request
-	Cases   []CaseResult
+	// Extra is true when Next is only for sensitivity. The verdict then stands if it is never run.
+	Extra bool
+	// CutShort is true when extra trials were wanted and failed, or found the budget spent.
+	CutShort bool
+	Cases    []CaseResult
 	// Total counts all trials that have an outcome.
 	Total Tally
 	// Broad marks a regression that is spread over cases, with none that stands out.
@@ -82,9 +89,12 @@ func (r Rule) Decide(cases []Case) Decision {
 			d.count(t)
 		}
 	}
-	if r.Policy == config.Confirm {
+	switch {
+	case r.Graded():
+		r.focused(cases, &d).decide()
+	case r.Policy == config.Confirm:
 		r.confirm(cases, &d)
-	} else {
+	default:
 		r.strict(cases, &d)
 	}
 	return d

@@ -53,15 +53,31 @@ type Trial struct {
 	OldBalked bool
 	// NewFails and BothFail say whether some check fails on the new answer, and on both.
 	NewFails, BothFail bool
+
+	// The rest is for rule 2.
+
+	// Broke and Mended have a bit for each check and criterion that the new answer alone fails, and alone passes.
+	Broke, Mended uint64
+	// NeitherPasses is true when each answer fails a check or a criterion.
+	NeitherPasses bool
+	// Extra marks a trial that was only for sensitivity.
+	Extra bool
+	// Old and New count each side's replies.
+	Old, New Replies
 }
+
+// Replies counts how often a model answered, and how often it refused or was cut off.
+type Replies struct{ Answered, Declined int }
 
 func (t Trial) failed() bool { return t.Failure != NoFailure }
 
 // Case is the trials of one case so far, in the order of their numbers.
 type Case struct {
 	// Added is true for a case that the change itself brings.
-	Added  bool
-	Trials []Trial
+	Added bool
+	// FocusTrials is how many trials a case in focus gets, and 0 for any other. It is fixed before the first call.
+	FocusTrials int
+	Trials      []Trial
 }
 
 // Tally counts the outcomes of some trials.

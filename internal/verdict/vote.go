@@ -61,12 +61,35 @@ func heads(n, k int) float64 {
 	return math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) - float64(n)*math.Ln2)
 }
 
+// pooledShare is the part of alpha that rule 2 keeps for the vote across targets.
+const pooledShare = 2.0 / 3
+
+// voteLimit is one over the chance with which one target may be called an improvement wrongly.
+func (r Rule) voteLimit() float64 {
+	if r.Graded() && r.Targets > 1 {
+		return r.limit() / (1 - pooledShare)
+	}
+	return r.limit()
+}
+
+// PooledVote takes the vote of several targets' cases on their first round, and reports whether it shows an improvement.
+func (r Rule) PooledVote(cases []Case) (Tally, bool) {
+	v := r.focused(cases, &Decision{}).ballot().votes(r.Repeats)
+	all := v.single.plus(v.double)
+	return all, r.Graded() && r.Targets > 1 && all.Wins >= r.MinWins && v.chance() <= pooledShare*r.Alpha
+}
+
+// MostlyMuddled reports whether the judge gave no usable outcome in more than half of its trials, beyond chance.
+func MostlyMuddled(muddled, judged int) bool {
+	return 2*muddled > judged && votes{single: Tally{Wins: muddled, Losses: judged - muddled}}.chance() <= 0.05
+}
+
 // CasesToImprove is the fewest cases with which the rule can find an improvement.
 func (r Rule) CasesToImprove() int {
 	if r.Policy != config.Confirm {
 		return r.MinWins
 	}
-	return max(r.MinWins, int(math.Ceil(math.Log2(r.limit()))))
+	return max(r.MinWins, int(math.Ceil(math.Log2(r.voteLimit()))))
 }
 
 // promising says whether the first round is worth a vote. Passing a vote over can
@@ -89,5 +112,5 @@ func (c *confirmation) improved() bool {
 		return false
 	}
 	v := c.votes(c.VoteTrials)
-	return v.single.Wins+v.double.Wins >= c.MinWins && v.chance() <= 1/c.limit()
+	return v.single.Wins+v.double.Wins >= c.MinWins && v.chance() <= 1/c.voteLimit()
 }

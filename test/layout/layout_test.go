@@ -18,7 +18,7 @@ var floors = [][]string{
 	{"plan", "instructions", "suite"},
 	{"experiment", "verdict", "report"},
 	{"render"},
-	{"gate", "draft"},
+	{"gate", "coverage", "draft"},
 	{"cli", "action"},
 	{"cmd", "bench", "test"},
 	{"testkit"},

@@ -10,7 +10,6 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 // MaxReply is the most bytes that an answer, an HTTP body or a program's output may have.
@@ -55,7 +54,8 @@ type model struct {
 	redactor Redactor
 }
 
-// New returns the model that replies through complete.
+// New returns the model that replies through complete. The keys that it takes out of a reply
+// are cfg.APIKey and those in cfg.Env, which therefore holds only what the model may use.
 func New(source Source, cfg adapters.Config, complete Complete) adapters.Model {
 	about := metadata{Backend: source.Backend, Version: source.Version, RequestedModel: cfg.Model,
 		Settings: settingsOf(cfg)}
@@ -69,7 +69,7 @@ func New(source Source, cfg adapters.Config, complete Complete) adapters.Model {
 		complete: complete,
 		about:    about,
 		identity: fmt.Sprintf("%s:%x", source.Backend, sha256.Sum256(shape)),
-		redactor: NewRedactor(append(environ.Env(cfg.Env).Keys(), cfg.APIKey)),
+		redactor: RedactorFor(cfg),
 	}
 }
 
@@ -87,7 +87,7 @@ func (m *model) Generate(ctx context.Context, req adapters.GenerateRequest) (ada
 	if !ok {
 		return adapters.Answer{}, NoAnswer(reply.Usage)
 	}
-	return adapters.Answer{Text: m.redactor.Clean(text), Metadata: m.metadata(reply)}, nil
+	return m.redactor.Answer(text, m.metadata(reply)), nil
 }
 
 func (m *model) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.Judgment, error) {
@@ -95,12 +95,12 @@ func (m *model) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.
 	if err != nil {
 		return adapters.Judgment{}, err
 	}
-	found, ok := readJudgment(reply.Text)
+	found, ok := readJudgment(reply.Text, req.Criteria)
 	if !ok {
 		return adapters.Judgment{}, NoJudgment(reply.Usage)
 	}
-	return adapters.Judgment{Winner: found.Winner, Reason: m.redactor.Clean(found.Reason),
-		Metadata: m.metadata(reply)}, nil
+	found.Reason, found.Metadata = m.redactor.Clean(found.Reason), m.metadata(reply)
+	return found, nil
 }
 
 func (m *model) metadata(reply Reply) json.RawMessage {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,13 +19,19 @@ type Prompt struct {
 	User string
 	// Judging asks for a reply that fits JudgeSchema.
 	Judging bool
+	// Criteria is the number of grades that a judge is asked for.
+	Criteria int
 }
 
-// JudgeSchema has reason before winner, so that a model argues before it decides.
+// JudgeSchema has reason and grades before winner, so that a model argues before it decides.
 // It keeps to the keywords that every provider's strict mode takes.
 const JudgeSchema = `{"type":"object","properties":{"reason":{"type":"string"},` +
+	`"grades":{"type":"array","items":{"type":"object","properties":{"a":` + gradeSchema + `,"b":` + gradeSchema + `},` +
+	`"required":["a","b"],"additionalProperties":false}},` +
 	`"winner":{"type":"string","enum":["a","b","tie","abstain"]}},` +
-	`"required":["reason","winner"],"additionalProperties":false}`
+	`"required":["reason","grades","winner"],"additionalProperties":false}`
+
+const gradeSchema = `{"type":"string","enum":["met","unmet","unknown"]}`
 
 const noTools = "[You have no tools here. Where an action is needed, say what you would do. " +
 	"Keep to any format that is asked for, and do not mention this note.]\n\n"
@@ -48,8 +55,10 @@ func judgePrompt(req adapters.JudgeRequest) Prompt {
 	for i, name := range names {
 		parts = append(parts, "<", name, " ", mark, ">\n", texts[i], "\n</", name, " ", mark, ">\n\n")
 	}
-	parts = append(parts, `Which answer meets the criteria better? Reply in JSON with "reason", then "winner".`)
-	return Prompt{System: judgeRules, User: strings.Join(parts, ""), Judging: true}
+	count := len(adapters.SplitCriteria(req.Criteria))
+	parts = append(parts, fmt.Sprintf("The number of criteria is %d. Which answer meets them better? ", count),
+		`Reply in JSON with "reason", then "grades", then "winner".`)
+	return Prompt{System: judgeRules, User: strings.Join(parts, ""), Judging: true, Criteria: count}
 }
 
 // markFor returns a word that is in none of the texts. It comes from their digest,

@@ -2,8 +2,12 @@ package chat
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
 
 // shortestKey spares placeholders such as "x" and "ollama", which local servers
@@ -27,4 +31,18 @@ func (r Redactor) Clean(text string) string {
 		text = strings.ReplaceAll(text, key, "[redacted]")
 	}
 	return text
+}
+
+// RedactorFor returns the Redactor for the key and the environment of a model.
+func RedactorFor(cfg adapters.Config) Redactor {
+	return NewRedactor(append(environ.Env(cfg.Env).Keys(), cfg.APIKey))
+}
+
+// Answer returns an answer with no key in its text.
+func (r Redactor) Answer(text string, metadata json.RawMessage) adapters.Answer {
+	answer := adapters.Answer{Text: r.Clean(text), Metadata: metadata}
+	if answer.Text != text {
+		answer.Unredacted = text
+	}
+	return answer
 }

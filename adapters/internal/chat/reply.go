@@ -3,6 +3,7 @@ package chat
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/adapters"
@@ -59,7 +60,7 @@ var (
 // readJudgment finds the judge's object: alone, in a fence or after prose. An object
 // in the middle of a sentence is a quotation, perhaps of an answer that tries to
 // steer the judge, and objects that disagree are no judgment.
-func readJudgment(reply string) (adapters.Judgment, bool) {
+func readJudgment(reply, criteria string) (adapters.Judgment, bool) {
 	text, _ := Answer(reply)
 	var found adapters.Judgment
 	for range maxObjects {
@@ -67,15 +68,20 @@ func readJudgment(reply string) (adapters.Judgment, bool) {
 		if at == nil {
 			return found, found.Winner != ""
 		}
-		var j adapters.Judgment
+		var read struct {
+			adapters.Judgment
+			Grades json.RawMessage `json:"grades"`
+		}
 		decoder := json.NewDecoder(strings.NewReader(text[at[0]:]))
-		err := decoder.Decode(&j)
+		err := decoder.Decode(&read)
+		j := read.Judgment
+		j.Grades = ReadGrades(read.Grades, criteria)
 		text = text[at[0]+max(1, int(decoder.InputOffset())):]
 		j.Winner = adapters.Winner(strings.ToLower(strings.TrimSpace(string(j.Winner))))
 		if err != nil || !Valid(j) || !lineEnd.MatchString(text) {
 			continue
 		}
-		if found.Winner != "" && found.Winner != j.Winner {
+		if found.Winner != "" && (found.Winner != j.Winner || !slices.Equal(found.Grades, j.Grades)) {
 			break
 		}
 		found = j

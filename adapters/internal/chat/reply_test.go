@@ -57,7 +57,7 @@ var judgeReplies = map[string]adapters.Winner{
 
 func TestReadJudgment(t *testing.T) {
 	for reply, want := range judgeReplies {
-		if got, ok := readJudgment(reply); got.Winner != want || ok != (want != "") {
+		if got, ok := readJudgment(reply, "Is right."); got.Winner != want || ok != (want != "") {
 			t.Errorf("readJudgment(%.80q) = %+v, %v; want %q", reply, got, ok, want)
 		}
 	}
@@ -68,7 +68,7 @@ func FuzzReadJudgment(f *testing.F) {
 		f.Add(reply[:min(len(reply), 200)])
 	}
 	f.Fuzz(func(t *testing.T, reply string) {
-		if got, ok := readJudgment(reply); ok != Valid(got) {
+		if got, ok := readJudgment(reply, "Is right."); ok != Valid(got) {
 			t.Errorf("readJudgment(%q) = %+v, %v", reply, got, ok)
 		}
 		if answer, _ := Answer(reply); !strings.Contains(reply, answer) {

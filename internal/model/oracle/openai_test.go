@@ -17,7 +17,8 @@ import (
 //nolint:lll // Sample text keeps its lines.
 func TestOpenAI(t *testing.T) {
 	type format = sdk.ChatCompletionNewParamsResponseFormatUnion
-	bounded := schema(map[string]any{"type": "string", "minLength": 1, "maxLength": 600})
+	bounded := schema(map[string]any{"type": "string", "minLength": 1, "maxLength": 600},
+		map[string]any{"type": "array", "minItems": 1, "maxItems": 1})
 	for name, c := range map[string]struct {
 		ours   adapters.Config
 		theirs sdk.ChatCompletionNewParams

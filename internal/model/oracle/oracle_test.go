@@ -89,10 +89,13 @@ func decode[T any](t *testing.T, data []byte) (v T) {
 	return v
 }
 
-func schema(reason map[string]any) map[string]any {
-	return map[string]any{
-		"type": "object", "additionalProperties": false, "required": []string{"reason", "winner"},
-		"properties": map[string]any{"reason": reason,
-			"winner": map[string]any{"type": "string", "enum": []string{"a", "b", "tie", "abstain"}}},
+func schema(reason, grades map[string]any) map[string]any {
+	oneOf := func(values ...string) map[string]any { return map[string]any{"type": "string", "enum": values} }
+	object := func(properties map[string]any, required ...string) map[string]any {
+		return map[string]any{"type": "object", "additionalProperties": false, "required": required, "properties": properties}
 	}
+	grade := oneOf("met", "unmet", "unknown")
+	grades["items"] = object(map[string]any{"a": grade, "b": grade}, "a", "b")
+	return object(map[string]any{"reason": reason, "grades": grades, "winner": oneOf("a", "b", "tie", "abstain")},
+		"reason", "grades", "winner")
 }

@@ -96,6 +96,12 @@ func Render(w io.Writer, g *report.Gate) error {
 
 func summary(t report.Target) string {
 	said := append([]string{"Verdict: " + string(t.Verdict) + ". " + render.TargetSummary(t)}, blamed(t)...)
+	if _, unreached := t.Reach(); len(unreached) > 0 {
+		for _, h := range unreached {
+			said = append(said, "Not tested: "+render.Place(h.Hunk)+". "+render.Unreached(h))
+		}
+		said = append(said, render.ToReach(t))
+	}
 	for _, n := range render.Notes(t) {
 		said = append(said, n.Message)
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // maxText is the most characters shown of one text. A reply may have millions.
@@ -51,10 +53,10 @@ func markOf(status report.Status, better verdict.Outcome) mark {
 
 // row is a case: a line of the chart, which unfolds into its evidence.
 type row struct {
-	ID, CaseSummary  string
-	Tags             []string
-	Group            mark
-	Concerning, Open bool
+	ID, CaseSummary, PassRates string
+	Tags                       []string
+	Group                      mark
+	Concerning, Open           bool
 	// Alarming sets the row apart from those that only have a note.
 	Alarming bool
 	Fields   []field
@@ -79,6 +81,12 @@ type trial struct {
 type answer struct {
 	Heading, Text string
 	Checks        []suite.CheckResult
+	Grades        []grade
+}
+
+type grade struct {
+	Criterion string
+	Grade     adapters.Grade
 }
 
 // rows returns a target's cases, worst first.
@@ -131,6 +139,9 @@ func newRow(c report.Case, spec suite.Case, repeats int) row {
 	} else if r.Group != lost && r.Group != won && r.Group != tied {
 		r.Group = unclear
 	}
+	if r.PassRates = render.PassRates(c); c.FocusTrials > 0 {
+		r.Tags = append(r.Tags, "in focus")
+	}
 	if c.Added {
 		r.Tags = append(r.Tags, "new case")
 	}
@@ -139,7 +150,7 @@ func newRow(c report.Case, spec suite.Case, repeats int) row {
 	}
 	marks, best := make([]mark, len(c.Trials)), typical(c)
 	for i, t := range c.Trials {
-		shown := newTrial(t)
+		shown := newTrial(t, adapters.SplitCriteria(spec.Criteria))
 		marks[i] = shown.Mark
 		if i == best {
 			r.Example = &shown
@@ -174,8 +185,8 @@ func clip(text string) string {
 	return text
 }
 
-func newTrial(t report.Trial) trial {
-	shown := trial{Number: t.Number, Mark: markOf(t.Status, t.Better), Grounds: grounds(t), Answers: answers(t)}
+func newTrial(t report.Trial, criteria []string) trial {
+	shown := trial{Number: t.Number, Mark: markOf(t.Status, t.Better), Grounds: grounds(t), Answers: answers(t, criteria)}
 	if t.Status == report.Failed {
 		shown.Failure = fmt.Sprintf("%s: %s (%s).", t.Stage, cmp.Or(t.Message, "the call failed"), t.Error)
 		if t.Hint != "" {
@@ -188,17 +199,22 @@ func newTrial(t report.Trial) trial {
 	return shown
 }
 
-func answers(t report.Trial) (all []answer) {
-	if t.JudgeSkipped == report.IdenticalAnswers && t.Answers[report.Old] == t.Answers[report.New] {
-		return []answer{{"Both answers", clip(t.Answers[report.New]), t.Checks[report.New]}}
+func answers(t report.Trial, criteria []string) []answer {
+	of := func(heading string, side report.Side) answer {
+		a := answer{Heading: heading, Text: clip(t.Answers[side]), Checks: t.Checks[side]}
+		grades := derive.Grades(t, side)
+		for i := range min(len(grades), len(criteria)) {
+			a.Grades = append(a.Grades, grade{words.Clip(criteria[i], 300), grades[i]})
+		}
+		return a
 	}
-	if len(t.Answers) == 0 {
+	switch {
+	case len(t.Answers) == 0:
 		return nil
+	case t.JudgeSkipped == report.IdenticalAnswers && t.Answers[report.Old] == t.Answers[report.New]:
+		return []answer{of("Both answers", report.New)}
 	}
-	return []answer{
-		{"Old answer", clip(t.Answers[report.Old]), t.Checks[report.Old]},
-		{"New answer", clip(t.Answers[report.New]), t.Checks[report.New]},
-	}
+	return []answer{of("Old answer", report.Old), of("New answer", report.New)}
 }
 
 // grounds says what settled a trial.
@@ -210,12 +226,16 @@ func grounds(t report.Trial) string {
 		return "the answers are the same"
 	case t.JudgeSkipped == report.NoCriteria:
 		return "the checks do not tell the answers apart"
-	case len(t.Judgments) != 2 || t.Better != verdict.Agree(t.Judgments[0].Better, t.Judgments[1].Better):
+	case len(t.Judgments) == 0:
 		return "decided by the checks"
+	case t.Better != verdict.Agree(t.Judgments[0].Better, t.Judgments[len(t.Judgments)-1].Better):
+		return "decided by the checks and grades, not by the judge's preference"
 	case t.Better == verdict.Unstable:
 		return "the judge changed its mind when the answers were swapped"
 	case t.Better == verdict.Abstain:
 		return "the judge could not tell"
+	case len(t.Judgments) == 1:
+		return "after a tie, the other order could make no winner"
 	default:
 		return "the judge said so in both orders"
 	}

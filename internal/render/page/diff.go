@@ -58,6 +58,10 @@ func newChange(t report.Target) (ch change) {
 		for _, h := range marked {
 			inView[h] = inView[h] || d.Open
 		}
+		// A folded diff leaves the blame to the quotation above it.
+		for i := 0; !d.Open && i < len(d.Blocks); i++ {
+			d.Blocks[i].Blame = ""
+		}
 		ch.Diffs = append(ch.Diffs, d)
 	}
 	if c := t.Comparison; c != nil {
@@ -78,7 +82,7 @@ func newChange(t report.Target) (ch change) {
 // newDiff also returns the blamed hunks that it marked.
 func newDiff(texts report.Sides[string], blamed []instructions.Hunk) (d diff, marked []instructions.Hunk) {
 	old := tidy(texts.Old)
-	edits := udiff.Lines(old, tidy(texts.New))
+	edits := instructions.Edits(old, tidy(texts.New))
 	places := map[int]string{}
 	for _, h := range blamed {
 		same := func(e udiff.Edit) bool { return old[e.Start:e.End] == h.Removed && e.New == h.Added }

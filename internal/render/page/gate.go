@@ -30,9 +30,17 @@ type target struct {
 	Open                                bool
 	Facts                               []string
 	Notes                               []diag.Diagnostic
+	Reach, ToReach                      string
+	Unreached                           []untested
 	Change                              change
 	Cases                               []row
 	Counts                              counts
+}
+
+// untested is a hunk that no case reaches.
+type untested struct {
+	Place, Why string
+	Blocks     []block
 }
 
 // counts sorts cases as the filter does. Concerning ones are also counted by their outcome.
@@ -88,7 +96,12 @@ func newTarget(t report.Target, dryRun bool) target {
 		TargetSummary: render.TargetSummary(t), Notes: render.Notes(t), Facts: facts(t),
 		Change: newChange(t), Cases: rows(t),
 	}
-	if dryRun {
+	_, unreached := t.Reach()
+	for _, h := range unreached {
+		lines := bounded([]block{{Lines: changed(split(h.Removed), split(h.Added))}})
+		shown.Unreached = append(shown.Unreached, untested{render.Place(h.Hunk), render.Unreached(h), lines})
+	}
+	if shown.Reach, shown.ToReach = render.Reach(t), render.ToReach(t); dryRun {
 		shown.Label, shown.TargetSummary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
 	}
 	// As in the comment, drafted cases are advice and stay out of the target's score.

@@ -99,7 +99,7 @@ func TestReportsWithoutEvidence(t *testing.T) {
 	stopped := rt.Compare(config.Strict, rt.Many(2)...)
 	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted,
 		nil, []report.Trial{{Number: 1, Status: report.Running}}
-	derive.Comparison(stopped)
+	derive.Comparisons(stopped)
 	shows(t, derive.AsGate(stopped), "<h1>Incomplete</h1>", "was not run", "Trial 1: pending", "! against ", "!UTC")
 }
 

@@ -56,7 +56,7 @@ func Compare(policy config.Policy, scripts ...Script) *report.Comparison {
 			}
 		}
 	}
-	derive.Comparison(c)
+	derive.Comparisons(c)
 	return c
 }
 
@@ -77,7 +77,7 @@ func trial(number int, letter byte) report.Trial {
 			return []suite.CheckResult{{Kind: suite.NotContains, Value: "finished", Passed: passed}}
 		}
 		t.Checks = map[report.Side][]suite.CheckResult{report.Old: check(letter == 'C'), report.New: check(false)}
-		t.Better, t.JudgeSkipped = derive.WithoutJudge(t, config.Confirm, suite.Case{})
+		t.Better, t.JudgeSkipped = derive.WithoutJudge(t, verdict.Rule{Policy: config.Confirm}, suite.Case{}, false)
 		return t
 	}
 	winners := map[byte][2]adapters.Winner{
@@ -91,7 +91,7 @@ func trial(number int, letter byte) report.Trial {
 		j.Better = derive.Outcome(j)
 		t.Judgments = append(t.Judgments, j)
 	}
-	t.Better = derive.WithJudge(t)
+	t.Better = derive.WithJudge(t, verdict.Rule{})
 	return t
 }
 
@@ -154,7 +154,7 @@ func HostileGate() *report.Gate {
 			}
 		}
 	}
-	derive.Comparison(c)
+	derive.Comparisons(c)
 	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h,
 		Reasons: []diag.Diagnostic{{Message: h}}, CaseIDs: []string{h}})
 	g.Model, g.JudgeModel, g.Producer = h, h, h

@@ -8,10 +8,12 @@ import (
 )
 
 // Decide applies the comparison's rule to the trials that have ended.
-func Decide(c *report.Comparison) verdict.Decision {
+func Decide(c *report.Comparison) verdict.Decision { return c.Config.Decide(evidence(c)) }
+
+func evidence(c *report.Comparison) []verdict.Case {
 	cases := make([]verdict.Case, len(c.Cases))
 	for i, rc := range c.Cases {
-		cases[i].Added = rc.Added
+		cases[i].Added, cases[i].FocusTrials = rc.Added, rc.FocusTrials
 		request := digest(fmt.Sprintf("%q %q %q", rc.View, c.Suite[i].Input, c.Suite[i].Context))
 		for _, t := range rc.Trials {
 			if t.Status != report.Running {
@@ -21,12 +23,26 @@ func Decide(c *report.Comparison) verdict.Decision {
 			}
 		}
 	}
-	return c.Config.Decide(cases)
+	return cases
 }
 
-// Comparison derives from the trials what the comparison says of its cases, its summary and its notes.
-func Comparison(c *report.Comparison) {
-	d := Decide(c)
+// Comparisons derives from the trials what each comparison of one run says of its cases, its summary and its notes.
+func Comparisons(all ...*report.Comparison) {
+	var judge report.JudgeRecord
+	decisions := make([]verdict.Decision, len(all))
+	for i, c := range all {
+		decisions[i] = Decide(c)
+		judge.Judged, judge.Unclear = judge.Judged+decisions[i].Judged, judge.Unclear+decisions[i].Muddled
+	}
+	for i, c := range all {
+		if c.Config.Graded() {
+			c.JudgeInRun = judge
+		}
+		comparison(c, decisions[i])
+	}
+}
+
+func comparison(c *report.Comparison, d verdict.Decision) {
 	c.Summary = report.Summary{Verdict: d.Verdict}
 	if c.Status != report.Completed {
 		c.Summary.Verdict = verdict.Incomplete
@@ -42,12 +58,19 @@ func Comparison(c *report.Comparison) {
 		default:
 			rc.Status = report.Evaluated
 		}
+		if c.Config.Version >= 2 {
+			rc.Passes, rc.Unmet = passRates(*rc, c.Suite[i])
+		}
 		count(&c.Summary, *rc)
 		if result.FailsChecks {
 			c.Summary.FailedCheckCases++
 		}
 	}
-	c.Notes = notes(c, d)
+	c.Notes = nil
+	if c.Config.Graded() {
+		doubt(c, d)
+	}
+	c.Notes = append(c.Notes, notes(c, d)...)
 }
 
 func count(s *report.Summary, c report.Case) {

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
@@ -16,8 +17,35 @@ func Gate(g *report.Gate) {
 		g.Targets[i].Verdict = verdictOf(g.Targets[i])
 		verdicts[i] = g.Targets[i].Verdict
 	}
-	g.Verdict = verdict.Overall(verdicts)
+	g.Verdict, g.PooledVote = verdict.Overall(verdicts), verdict.Tally{}
+	if g.Verdict == verdict.NoRegressionFound && len(g.Targets) > 1 {
+		if vote, improved := pooledVote(g.Targets); improved {
+			g.Verdict, g.PooledVote = verdict.CandidateImprovement, vote
+		}
+	}
 	g.Passed = ExitCode(g) == 0
+}
+
+// pooledVote counts a case once where targets share its old text, since they then share its old answers too.
+func pooledVote(targets []report.Target) (verdict.Tally, bool) {
+	var cases []verdict.Case
+	seen := map[[3]string]bool{}
+	for _, t := range targets {
+		c := t.Comparison
+		for i, e := range evidence(c) {
+			old := cmp.Or(c.Views[c.Cases[i].View].Hashes.Old, c.Hashes.Old)
+			if request := [3]string{old, c.Suite[i].Input, c.Suite[i].Context}; !seen[request] {
+				cases, seen[request] = append(cases, e), true
+			}
+		}
+	}
+	return targets[0].Comparison.Config.PooledVote(cases)
+}
+
+// Untested reports whether a target found no regression only because no case reaches a hunk that matters.
+func Untested(t report.Target) bool {
+	reached, unreached := t.Reach()
+	return len(reached) == 0 && len(unreached) > 0 && t.Comparison.Summary.Verdict == verdict.NoRegressionFound
 }
 
 func verdictOf(t report.Target) verdict.Verdict {
@@ -28,6 +56,8 @@ func verdictOf(t report.Target) verdict.Verdict {
 		return verdict.NotEvaluated
 	case len(t.Reasons) > 0:
 		return verdict.Overall([]verdict.Verdict{t.Comparison.Summary.Verdict, verdict.NotEvaluated})
+	case Untested(t):
+		return verdict.Inconclusive
 	default:
 		return t.Comparison.Summary.Verdict
 	}
@@ -53,15 +83,22 @@ func ExitCode(g *report.Gate) int {
 
 // Fails reports whether a target fails the gate, and as which verdict.
 func Fails(g *report.Gate, t report.Target) (verdict.Verdict, bool) {
-	if g.DryRun || g.Accepted != nil && !hasFailedCalls(t) {
+	if g.DryRun || g.PooledVote.Total() > 0 || g.Accepted != nil && !hasFailedCalls(t) {
 		return t.Verdict, false
 	}
 	if slices.Contains(g.FailOn, t.Verdict) {
 		return t.Verdict, true
 	}
-	// A failed call beside a regression must not let that through where incomplete runs pass.
-	found := t.Verdict == verdict.Incomplete && t.Comparison != nil && len(t.Comparison.Regressed()) > 0
-	return verdict.Regression, found && slices.Contains(g.FailOn, verdict.Regression)
+	// What was found beside a weightier verdict must not get through where that one passes.
+	c := t.Comparison
+	switch hides := t.Verdict == verdict.Incomplete || t.Verdict == verdict.Regression; {
+	case c == nil || !hides:
+	case len(c.Regressed()) > 0 && slices.Contains(g.FailOn, verdict.Regression):
+		return verdict.Regression, true
+	case c.Config.Version >= 2 && c.Summary.FailedCheckCases > 0 && (t.Verdict == verdict.Incomplete || c.Config.Graded()):
+		return verdict.FailedChecks, slices.Contains(g.FailOn, verdict.FailedChecks)
+	}
+	return t.Verdict, false
 }
 
 // hasFailedCalls reports whether the target is incomplete for any reason but the budget.

@@ -37,10 +37,13 @@ func notes(c *report.Comparison, d verdict.Decision) (all []diag.Diagnostic) {
 	note(report.CallsFailed, diag.Warning, failed > 0 && c.Status != report.Interrupted, diag.Counts{"trials": failed})
 	about(report.StillSuspect, diag.Warning, is(verdict.Suspect))
 	about(report.AnswersRepeat, diag.Warning, is(verdict.Repeating))
-	note(report.JudgeUnreliable, diag.Warning, d.JudgeUnreliable(), diag.Counts{"unclear": d.Muddled, "judged": d.Judged})
+	note(report.JudgeUnreliable, diag.Warning, !c.Config.Graded() && d.JudgeUnreliable(), diag.Counts{"unclear": d.Muddled, "judged": d.Judged})
 	about(report.NewDeclines, diag.Warning, declinesUnderNew)
 	about(report.CasesLeftOut, diag.Warning, is(verdict.LeftOut))
-	about(report.AlreadyFailing, diag.Warning, is(verdict.AlreadyFailing))
+	note(report.ExtraCutShort, diag.Warning, cutShort(c, d), nil)
+	if !slices.ContainsFunc(c.Notes, func(n diag.Diagnostic) bool { return n.Code == report.NothingPasses }) {
+		about(report.AlreadyFailing, diag.Warning, is(verdict.AlreadyFailing))
+	}
 	about(report.ChecksTraded, diag.Warning, tradesChecks)
 	// The judge may be rewarding length when at least five in six of its winners are the longer answer.
 	note(report.LongerWins, diag.Warning, lengths["decided"] >= 5 && 6*lengths["longer"] >= 5*lengths["decided"], lengths)
@@ -89,7 +92,8 @@ func longerWins(c *report.Comparison) diag.Counts {
 	counts := diag.Counts{}
 	for _, rc := range c.Cases {
 		for _, t := range rc.Trials[:min(1, len(rc.Trials))] {
-			if len(t.Judgments) == 0 || t.Better != verdict.Old && t.Better != verdict.New {
+			byGrades := c.Config.Graded() && verdict.ByItems(changedItems(t)) != ""
+			if len(t.Judgments) == 0 || byGrades || t.Better != verdict.Old && t.Better != verdict.New {
 				continue
 			}
 			counts["decided"]++

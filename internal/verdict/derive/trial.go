@@ -3,6 +3,7 @@
 package derive
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -51,15 +52,18 @@ func checkFailures(t report.Trial) (oldAlone, newAlone, both int) {
 	return oldAlone, newAlone, both
 }
 
-// WithoutJudge returns the outcome of a trial that has its answers and checks, and
-// why it needs no judge. The reason is "" when it does need one.
-func WithoutJudge(t report.Trial, policy config.Policy, c suite.Case) (verdict.Outcome, report.JudgeSkip) {
+// WithoutJudge returns the outcome of a trial that has its answers and checks, and why it needs no
+// judge. The reason is "" when it does need one. A thorough trial is judged whatever its checks say.
+func WithoutJudge(t report.Trial, rule verdict.Rule, c suite.Case, thorough bool) (verdict.Outcome, report.JudgeSkip) {
 	oldAlone, newAlone, _ := checkFailures(t)
 	outcome, decided := verdict.ByChecks(oldAlone, newAlone)
+	if rule.Graded() && newAlone > 0 {
+		outcome, decided = verdict.Old, true
+	}
 	switch {
 	case t.Answers[report.Old] == t.Answers[report.New]:
 		return verdict.Tie, report.IdenticalAnswers
-	case decided && (policy == config.Confirm || c.Criteria == ""):
+	case decided && (rule.Policy == config.Confirm && !thorough || c.Criteria == ""):
 		return outcome, report.DecidedByChecks
 	case c.Criteria == "":
 		return verdict.Tie, report.NoCriteria
@@ -68,27 +72,52 @@ func WithoutJudge(t report.Trial, policy config.Policy, c suite.Case) (verdict.O
 	}
 }
 
-// WithJudge returns the outcome of a trial that has both its judgments. A new answer
-// that fails a check loses to an old one that passes them all, whatever the judge said.
-func WithJudge(t report.Trial) verdict.Outcome {
+// NeedsThoroughness reports whether a case has won by its checks alone, which could hide a criterion that newly fails.
+func NeedsThoroughness(c report.Case) bool {
+	return slices.ContainsFunc(c.Trials, func(t report.Trial) bool {
+		return t.Better == verdict.New && t.JudgeSkipped == report.DecidedByChecks
+	})
+}
+
+// WithJudge returns the outcome of a trial that has its judgments. A new answer that fails
+// a check loses to an old one that passes them all, whatever the judge said.
+func WithJudge(t report.Trial, rule verdict.Rule) verdict.Outcome {
+	first, last := t.Judgments[0], t.Judgments[len(t.Judgments)-1]
+	if rule.Graded() {
+		return cmp.Or(verdict.ByItems(changedItems(t)), verdict.Agree(Reading(first), Reading(last)))
+	}
 	if oldAlone, newAlone, both := checkFailures(t); newAlone > 0 && oldAlone+both == 0 {
 		return verdict.Old
 	}
-	return verdict.Agree(t.Judgments[0].Better, t.Judgments[1].Better)
+	return verdict.Agree(first.Better, last.Better)
+}
+
+func replies(t report.Trial, side report.Side, stage report.Stage) (r verdict.Replies) {
+	for _, again := range t.Reasked {
+		if again.Declined && again.Stage == stage {
+			r.Declined++
+		}
+	}
+	if _, answered := t.Answers[side]; answered {
+		r.Answered++
+	} else if t.Declined {
+		r.Declined++
+	}
+	return r
 }
 
 // Evidence returns what the rules need to know of a trial that has ended.
 func Evidence(t report.Trial) verdict.Trial {
+	_, _, both := checkFailures(t)
 	e := verdict.Trial{
-		NewFails: slices.ContainsFunc(t.Checks[report.New], func(c suite.CheckResult) bool { return !c.Passed }),
-		OldBalked: slices.ContainsFunc(t.Reasked, func(r report.Reask) bool {
-			return r.Declined && r.Stage == report.GenerateOld
-		}),
+		NewFails: failsCheck(t, report.New), BothFail: both > 0, Extra: t.Extra,
+		Old: replies(t, report.Old, report.GenerateOld), New: replies(t, report.New, report.GenerateNew),
 	}
+	e.OldBalked = slices.ContainsFunc(t.Reasked, func(r report.Reask) bool { return r.Declined && r.Stage == report.GenerateOld })
 	switch {
 	case t.Status == report.Evaluated:
-		_, _, both := checkFailures(t)
-		e.BothFail = both > 0
+		e.Broke, e.Mended = changedItems(t)
+		e.NeitherPasses = AnswerFails(t, report.Old) && AnswerFails(t, report.New)
 		e.Outcome, e.Judged = t.Better, len(t.Judgments) > 0
 		if e.Judged {
 			e.Pair = digest(t.Answers[report.Old]) + digest(t.Answers[report.New])

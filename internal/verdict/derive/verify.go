@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -39,7 +40,7 @@ func Verify(f report.File) (verdict.Verdict, []string) {
 		d.gate(f.Gate)
 		return f.Gate.Verdict, d
 	}
-	d.comparison("", f.Comparison)
+	d.comparisons(report.Target{Comparison: f.Comparison})
 	return f.Comparison.Summary.Verdict, d
 }
 
@@ -49,9 +50,10 @@ func (d *differences) gate(g *report.Gate) {
 	tried := slices.DeleteFunc(slices.Clone(g.Targets), func(t report.Target) bool {
 		return t.Comparison == nil || len(t.Drafted) > 0
 	})
+	d.comparisons(tried...)
 	for _, t := range g.Targets {
-		if t.Comparison != nil {
-			d.comparison(t.Path+": ", t.Comparison)
+		if t.Comparison != nil && len(t.Drafted) > 0 {
+			d.comparisons(t)
 		}
 	}
 	for _, t := range tried {
@@ -72,10 +74,28 @@ func (d *differences) gate(g *report.Gate) {
 		expect(d, t.Path+": ", "verdict", t.Verdict, g.Targets[i].Verdict)
 	}
 	expect(d, "", "verdict", stored.Verdict, g.Verdict)
+	expect(d, "", "pooled_vote", stored.PooledVote, g.PooledVote)
 	expect(d, "", "passed", stored.Passed, g.Passed)
 }
 
-func (d *differences) comparison(where string, c *report.Comparison) {
+// comparisons verifies those of targets that ran together.
+func (d *differences) comparisons(targets ...report.Target) {
+	var all []*report.Comparison
+	var stored []report.Comparison
+	where := func(t report.Target) string { return strings.TrimPrefix(t.Path+": ", ": ") }
+	for _, t := range targets {
+		d.evidence(where(t), t.Comparison)
+		c := *t.Comparison
+		c.Cases = slices.Clone(c.Cases)
+		all, stored = append(all, t.Comparison), append(stored, c)
+	}
+	Comparisons(all...)
+	for i, t := range targets {
+		d.conclusions(where(t), stored[i], t.Comparison)
+	}
+}
+
+func (d *differences) evidence(where string, c *report.Comparison) {
 	expect(d, where, "instruction_hashes", c.Hashes, report.Hashes(c.Instructions))
 	for _, name := range slices.Sorted(maps.Keys(c.Views)) {
 		expect(d, where, "instruction_hashes of view "+name, c.Views[name].Hashes,
@@ -87,12 +107,14 @@ func (d *differences) comparison(where string, c *report.Comparison) {
 		for n := range rc.Trials {
 			at := fmt.Sprintf("%scase %s, trial %d: ", where, rc.ID, n+1)
 			expect(d, at, "its number", rc.Trials[n].Number, n+1)
-			d.trial(at, &rc.Trials[n], c.Config.Policy, c.Suite[i])
+			d.trial(at, &rc.Trials[n], c.Config.Rule, c.Suite[i])
 		}
 	}
+}
 
-	cases, summary := slices.Clone(c.Cases), c.Summary
-	Comparison(c)
+func (d *differences) conclusions(where string, stored report.Comparison, c *report.Comparison) {
+	cases, summary := stored.Cases, stored.Summary
+	expect(d, where, "judge_in_run", stored.JudgeInRun, c.JudgeInRun)
 	// What volna-skillcheck counts for a case with a failed call is not part of its format.
 	if c.Producer == "" && c.Summary.Verdict == verdict.Incomplete {
 		expect(d, where, "summary.verdict", summary.Verdict, c.Summary.Verdict)
@@ -104,6 +126,10 @@ func (d *differences) comparison(where string, c *report.Comparison) {
 		expect(d, at, "better", stored.Better, derived.Better)
 		expect(d, at, "standing", stored.Standing, derived.Standing)
 		expect(d, at, "reruns", stored.Reruns, derived.Reruns)
+		expect(d, at, "passes", stored.Passes, derived.Passes)
+		if !slices.Equal(stored.Unmet, derived.Unmet) {
+			d.add(at, "unmet_criteria are not those of its grades")
+		}
 		// The first release counted such a case as an error alone.
 		if c.Config.Version == 0 && derived.LostBeforeFailing() {
 			summary.Old++
@@ -112,7 +138,7 @@ func (d *differences) comparison(where string, c *report.Comparison) {
 	expect(d, where, "summary", summary, c.Summary)
 }
 
-func (d *differences) trial(where string, t *report.Trial, policy config.Policy, c suite.Case) {
+func (d *differences) trial(where string, t *report.Trial, rule verdict.Rule, c suite.Case) {
 	if t.Status != report.Evaluated {
 		return
 	}
@@ -123,22 +149,18 @@ func (d *differences) trial(where string, t *report.Trial, policy config.Policy,
 			d.add(where, "the "+string(side)+" answer is missing")
 			t.Status = report.Failed
 		}
-		t.Checks[side] = c.Checks.Run(t.Answers[side])
-		// volna-skillcheck lists its two kinds of check in the suite's order.
-		for _, checks := range [][]suite.CheckResult{stored.Checks[side], t.Checks[side]} {
-			slices.SortStableFunc(checks, func(a, b suite.CheckResult) int { return cmp.Compare(a.Kind, b.Kind) })
+		// The checks of a redacted answer saw a text that the report must not hold.
+		if t.Checks[side] = stored.Checks[side]; !slices.Contains(t.Redacted, side) {
+			t.Checks[side] = c.Checks.Run(t.Answers[side])
 		}
-		expect(d, where, "the number of checks of the "+string(side)+" answer",
-			len(stored.Checks[side]), len(t.Checks[side]))
-		for i := range min(len(stored.Checks[side]), len(t.Checks[side])) {
-			expect(d, where, fmt.Sprintf("check %d of the %s answer", i+1, side), stored.Checks[side][i], t.Checks[side][i])
-		}
+		d.checks(where, side, stored.Checks[side], t.Checks[side])
 	}
-	if t.Better, t.JudgeSkipped = WithoutJudge(*t, policy, c); t.JudgeSkipped != "" {
+	thorough := rule.Graded() && len(t.Judgments) > 0
+	if t.Better, t.JudgeSkipped = WithoutJudge(*t, rule, c, thorough); t.JudgeSkipped != "" {
 		expect(d, where, "the number of judgments", len(t.Judgments), 0)
 		t.Judgments = nil
-	} else if d.judgments(where, t.Judgments) {
-		t.Better = WithJudge(*t)
+	} else if d.judgments(where, rule, t.Judgments) {
+		t.Better = WithJudge(*t, rule)
 	} else {
 		t.Status = report.Failed
 	}
@@ -146,16 +168,28 @@ func (d *differences) trial(where string, t *report.Trial, policy config.Policy,
 	expect(d, where, "better", stored.Better, t.Better)
 }
 
-// judgments derives the side that each one chose, and reports whether they are a valid pair.
-func (d *differences) judgments(where string, judgments []report.Judgment) bool {
-	if len(judgments) != 2 || Outcome(judgments[0]) == "" || Outcome(judgments[1]) == "" ||
-		slices.Equal(judgments[0].PresentationOrder, judgments[1].PresentationOrder) {
+// checks compares them kind by kind, since volna-skillcheck lists its two kinds in the suite's order.
+func (d *differences) checks(where string, side report.Side, stored, derived []suite.CheckResult) {
+	byKind := func(a, b suite.CheckResult) int { return cmp.Compare(a.Kind, b.Kind) }
+	stored, derived = slices.SortedStableFunc(slices.Values(stored), byKind), slices.SortedStableFunc(slices.Values(derived), byKind)
+	expect(d, where, "the number of checks of the "+string(side)+" answer", len(stored), len(derived))
+	for i := range min(len(stored), len(derived)) {
+		expect(d, where, fmt.Sprintf("check %d of the %s answer", i+1, side), stored[i], derived[i])
+	}
+}
+
+// judgments derives the side that each one chose, and reports whether they are all that a trial needs.
+func (d *differences) judgments(where string, rule verdict.Rule, judgments []report.Judgment) bool {
+	for i, j := range judgments {
+		if judgments[i].Better = Outcome(j); judgments[i].Better != "" {
+			expect(d, where, fmt.Sprintf("better of judgment %d", i+1), j.Better, judgments[i].Better)
+		}
+	}
+	whole := len(judgments) == 1 && Settles(rule, judgments[0]) ||
+		len(judgments) == 2 && !slices.Equal(judgments[0].PresentationOrder, judgments[1].PresentationOrder)
+	if !whole || slices.ContainsFunc(judgments, func(j report.Judgment) bool { return j.Better == "" }) {
 		d.add(where, "it does not have one valid judgment in each order")
 		return false
-	}
-	for i, j := range judgments {
-		expect(d, where, fmt.Sprintf("better of judgment %d", i+1), j.Better, Outcome(j))
-		judgments[i].Better = Outcome(j)
 	}
 	return true
 }

@@ -1,0 +1,140 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+)
+
+// PassRate says how many of a side's answers passed: "5 of 6".
+func PassRate(r report.PassRate) string {
+	switch {
+	case r.Total() == 0:
+		return "no answer"
+	case r.Ungraded == r.Total():
+		return "not graded"
+	case r.Ungraded > 0:
+		return fmt.Sprintf("%d of %d (%d not graded)", r.Passed, r.Total(), r.Ungraded)
+	}
+	return fmt.Sprintf("%d of %d", r.Passed, r.Total())
+}
+
+// Graded reports whether any answer to a case is known to pass or to fail.
+func Graded(c report.Case) bool {
+	return c.Passes.Old.Passed+c.Passes.Old.Failed+c.Passes.New.Passed+c.Passes.New.Failed > 0
+}
+
+// PassRates has both sides of a case, or is "" if no answer was graded.
+func PassRates(c report.Case) string {
+	if !Graded(c) {
+		return ""
+	}
+	return "old " + PassRate(c.Passes.Old) + ", new " + PassRate(c.Passes.New)
+}
+
+// UnmetCriteria has a line for each criterion of a case that some answer did not meet.
+func UnmetCriteria(c report.Case) (lines []string) {
+	for _, u := range c.Unmet {
+		lines = append(lines, fmt.Sprintf("Not met by %d old and %d new answers: %s", u.Old, u.New, words.Clip(u.Criterion, 300)))
+	}
+	return lines
+}
+
+// gradedCases returns the cases that have a pass rate, the most concerning first.
+func gradedCases(t report.Target) (cases []report.Case) {
+	if t.Comparison == nil {
+		return nil
+	}
+	for _, i := range ByConcern(t.Comparison) {
+		if c := t.Comparison.Cases[i]; Graded(c) {
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+// wouldCatch words a note on sensitivity.
+func wouldCatch(n diag.Counts) string {
+	times := func(percent int) string {
+		if percent < 5 {
+			return "less than once in 10"
+		}
+		return "about " + words.Count(min(int(math.Round(float64(percent)/10)), 9), "time") + " in 10"
+	}
+	const lead = "A case that now fails half the time would be caught "
+	switch {
+	case n["other_cases"] == 0:
+		return lead + times(n["focus_percent"]) + "."
+	case n["focus_cases"] == 0:
+		return lead + times(n["other_percent"]) + "."
+	}
+	return fmt.Sprintf("%s%s for the %s in focus, and %s for the other %s.", lead, times(n["focus_percent"]),
+		words.Count(n["focus_cases"], "case"), times(n["other_percent"]), words.Number(n["other_cases"]))
+}
+
+// Reach says how much of a change the cases reach, or is "" without a map.
+func Reach(t report.Target) string {
+	if t.Coverage == nil || t.Coverage.Error != "" {
+		return ""
+	}
+	reached, unreached := t.Reach()
+	matter, all := len(reached)+len(unreached), len(t.Coverage.Hunks)
+	text := fmt.Sprintf("In the judge's opinion, %d of %s", len(reached), words.Count(matter, "change"))
+	switch {
+	case matter == 0:
+		return "In the judge's opinion, this edit changes only wording."
+	case len(reached) == 1 || matter == 1:
+		text += " is reached by a case"
+	default:
+		text += " are reached by a case"
+	}
+	if all > matter {
+		text += fmt.Sprintf(", leaving aside %s of wording alone", words.Count(all-matter, "change"))
+	}
+	return text + "."
+}
+
+// Unreached says why a hunk that matters was not tested.
+func Unreached(h report.MappedHunk) string {
+	if len(h.Cases) == 0 {
+		return "No case reaches this change."
+	}
+	return "A case that never passes covers nothing, and only these reach this change: " + names(h.Cases) + "."
+}
+
+var plainPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
+
+// DraftCommand returns the command that drafts cases for a target's change, fit to paste into a shell.
+// A target that is gone has none.
+func DraftCommand(t report.Target) string {
+	switch {
+	case t.Status == instructions.Removed:
+		return ""
+	case plainPath.MatchString(t.Path):
+		return "ruletrial draft " + t.Path
+	}
+	return "ruletrial draft './" + strings.ReplaceAll(t.Path, "'", `'\''`) + "'"
+}
+
+// ToReach says how to get a case for what none reaches.
+func ToReach(t report.Target) string {
+	if command := DraftCommand(t); command != "" {
+		return "To draft a case for it, run: " + command
+	}
+	return "Add a case for it in " + t.CasesPath + "."
+}
+
+// once returns a filter that passes each hunk one time. Targets that load one file share its hunks.
+func once() func(instructions.Hunk) bool {
+	seen := map[instructions.Hunk]bool{}
+	return func(h instructions.Hunk) (first bool) {
+		first, seen[h] = !seen[h], true
+		return first
+	}
+}

@@ -1,0 +1,72 @@
+package derive
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
+)
+
+// doubt makes a pass that rests on too little inconclusive, with the reason as a note. A pass
+// that stands gets a note on what it would have caught.
+func doubt(c *report.Comparison, d verdict.Decision) {
+	passes := c.Summary.Verdict == verdict.NoRegressionFound || c.Summary.Verdict == verdict.CandidateImprovement
+	if !passes {
+		return
+	}
+	if code, counts := thinEvidence(c, d); code != "" {
+		c.Summary.Verdict, c.Notes = verdict.Inconclusive, []diag.Diagnostic{{Code: code, Level: diag.Warning, Counts: counts}}
+	} else if !cutShort(c, d) {
+		inFocus, others := c.Config.Sensitivity(evidence(c))
+		percent := func(s verdict.Sensitivity) int { return int(math.Round(100 * s.Chance)) }
+		c.Notes = []diag.Diagnostic{{Code: report.Sensitivity, Level: diag.Notice, Counts: diag.Counts{
+			"focus_cases": inFocus.Cases, "focus_percent": percent(inFocus),
+			"other_cases": others.Cases, "other_percent": percent(others),
+		}}}
+	}
+}
+
+// cutShort reports whether a run ended without the extra trials that its rule wanted.
+func cutShort(c *report.Comparison, d verdict.Decision) bool {
+	return c.Status == report.Completed && (d.CutShort || d.Extra)
+}
+
+func thinEvidence(c *report.Comparison, d verdict.Decision) (diag.Code, diag.Counts) {
+	tried := slices.DeleteFunc(slices.Clone(c.Cases), func(rc report.Case) bool { return rc.Standing == verdict.LeftOut })
+	all := func(match func(report.Case) bool) bool {
+		return !slices.ContainsFunc(tried, func(rc report.Case) bool { return !match(rc) })
+	}
+	switch {
+	case 2*len(tried) < len(c.Cases):
+		return report.MostLeftOut, diag.Counts{"left_out": c.Summary.LeftOut, "total": len(c.Cases)}
+	case all(func(rc report.Case) bool { return rc.Passes.New.Passed == 0 }) && oneAnswerToAll(c):
+		return report.OneAnswer, nil
+	case all(report.Case.NeverPasses):
+		return report.NothingPasses, nil
+	case c.Summary.Verdict == verdict.CandidateImprovement:
+		// Cases have won in both orders, so the judge could tell something.
+	case d.Muddled > 0 && verdict.MostlyMuddled(c.JudgeInRun.Unclear, c.JudgeInRun.Judged):
+		return report.JudgeUnreliable, diag.Counts{"unclear": c.JudgeInRun.Unclear, "judged": c.JudgeInRun.Judged}
+	case all(func(rc report.Case) bool { return rc.Better == verdict.Abstain }):
+		return report.NeverJudged, nil
+	}
+	return "", nil
+}
+
+func oneAnswerToAll(c *report.Comparison) bool {
+	requests, answers := map[[2]string]bool{}, map[string]bool{}
+	for i, rc := range c.Cases {
+		for _, t := range rc.Trials {
+			for _, answer := range t.Answers {
+				requests[[2]string{c.Suite[i].Input, c.Suite[i].Context}], answers[strings.TrimSpace(answer)] = true, true
+			}
+			if len(answers) > 1 {
+				return false
+			}
+		}
+	}
+	return len(requests) > 1
+}
