@@ -50,7 +50,7 @@ type figure struct {
 }
 
 var (
-	number        = func(v float64) string { return fmt.Sprintf("%.1f", v) }
+	number        = func(v float64) string { return fmt.Sprintf("%.2f", v) }
 	blocked       = figure{func(r rates, _ int) float64 { return r.blocked }, percent}
 	improved      = figure{func(r rates, _ int) float64 { return r.improved }, percent}
 	trialsPerCase = figure{func(r rates, _ int) float64 { return r.trialsPerCase }, number}

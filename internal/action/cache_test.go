@@ -20,7 +20,9 @@ func TestPushThatLeavesTheInstructionsAloneIsFree(t *testing.T) {
 }
 
 func TestOldAnswersAreNotPaidForAfterAnEdit(t *testing.T) {
-	w, p := blockedPull(t)
+	w := newWorld(t, usualFiles())
+	p := w.propose(gittest.Files{"AGENTS.md": reworded + "Be kind.\n"})
+	w.run(w.pullEvent(p, "opened")).want(verdict.NoRegressionFound, 0)
 	var old atomic.Int64
 	generate := w.model.Generate
 	w.model.Generate = func(system, user string) string {

@@ -52,7 +52,7 @@ func TestModelProgramGetsNoneOfTheRunnersSecrets(t *testing.T) {
 		"PATH": os.Getenv("PATH"), "SEEN": seen, "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "made-up",
 		"model": "", "base-url": "", "api-key": "",
 		"prompt-command": `bash -c 'env >> "$SEEN"; cat > /dev/null; echo Same answer.'`,
-	}).want(verdict.NoRegressionFound, 0)
+	}).want(verdict.Inconclusive, 0)
 
 	environment := string(must(os.ReadFile(seen)))
 	for _, secret := range []string{fakegithub.Token, "INPUT_", "ACTIONS_", "GITHUB_OUTPUT"} {

@@ -163,6 +163,8 @@ func TestARerunIsFreeAndAnEditKeepsTheOldAnswers(t *testing.T) {
 		render.Headline(again) != render.Headline(first) || len(again.Targets[0].Blame) != 1 {
 		t.Errorf("the rerun made %d calls and says %q", fake.Calls()-paid, render.Headline(again))
 	}
+	// The blocked run ended early, so the old text has yet to answer its later trials.
+	run("A 1 C")
 	oldCalls = 0
 	if edited := run("A 1 B"); oldCalls != 0 || edited.Verdict != verdict.NoRegressionFound {
 		t.Errorf("%d answers of the old text were paid for again; %s", oldCalls, edited.Verdict)

@@ -9,7 +9,7 @@ const (
 	// FocusTrials is what a case gets that the edit is said to reach.
 	FocusTrials = 6
 	// A case that leads in losses is rerun until this many trials in a row were no loss, or up to mostTrials.
-	quietPatience, noisyPatience, mostTrials = 11, 3, 60
+	quietPatience, noisyPatience, mostTrials = 11, 2, 60
 )
 
 // SpreadTrials is the FocusTrials of each of n cases when nothing says which the edit reaches.

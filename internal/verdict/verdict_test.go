@@ -18,9 +18,9 @@ import (
 // L, W, T, U and A are judged outcomes of fresh answers, l and w the same pair again,
 // x and y a pair that other cases have too, m a refusal under the new text after one under the old,
 // c is a loss on a check, f a check that fails on both sides, e a failed call, b a spent budget, and
-// o and n a refusal under the old and the new text. A leading + marks an added case.
+// o and n a refusal under the old and the new text. A leading + marks an added case, and * one in focus.
 func scripted(script string, index, n int) Trial {
-	script = strings.TrimPrefix(script, "+")
+	script = strings.TrimLeft(script, "+*")
 	fresh := Trial{Judged: true, Pair: uint64(1000*index + n + 2)}
 	same := uint64(1000*index + 1)
 	switch letter := script[min(n, len(script)-1)]; letter {
@@ -52,10 +52,22 @@ func scripted(script string, index, n int) Trial {
 	}
 }
 
+// withReplies gives a trial the counts that only rule 2 reads. A declined reply is asked for twice.
+func withReplies(t Trial) Trial {
+	t.NeitherPasses, t.Old, t.New = t.BothFail, Replies{Answered: 1}, Replies{Answered: 1}
+	switch t.Failure {
+	case OldDeclined:
+		t.Old, t.New = Replies{Declined: 2}, Replies{Declined: 2}
+	case NewDeclined:
+		t.Old.Declined, t.New = int(oneIf(t.OldBalked)), Replies{Declined: 2}
+	}
+	return t
+}
+
 func play(rule Rule, scripts []string) (Decision, []Case) {
 	cases := make([]Case, len(scripts))
 	for i, s := range scripts {
-		cases[i].Added = s[0] == '+'
+		cases[i].Added, cases[i].FocusTrials = s[0] == '+', FocusTrials*strings.Count(s, "*")
 	}
 	for {
 		d := rule.Decide(cases)
@@ -65,7 +77,9 @@ func play(rule Rule, scripts []string) (Decision, []Case) {
 		for _, req := range d.Next {
 			c := &cases[req.Case]
 			for range req.Trials {
-				c.Trials = append(c.Trials, scripted(scripts[req.Case], req.Case, len(c.Trials)))
+				trial := scripted(scripts[req.Case], req.Case, len(c.Trials))
+				trial.Extra = d.Extra
+				c.Trials = append(c.Trials, withReplies(trial))
 			}
 		}
 	}
@@ -195,16 +209,17 @@ func TestVoteChance(t *testing.T) {
 }
 
 func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
-	scripts := rapid.SliceOfN(rapid.StringMatching(`\+?[LLLWTUAlwcfeonb]{1,12}`), 1, 12)
-	for seed := range 1000 {
+	scripts := rapid.SliceOfN(rapid.StringMatching(`\+?\*?[LLLWTUAlwcfeonbm]{1,12}`), 1, 12)
+	for seed := range 2000 {
 		rule := confirmRule()
-		rule.Repeats, rule.VoteTrials, rule.Targets = 1+seed%2, 2, 1+seed%20
+		rule.Version, rule.Repeats, rule.VoteTrials, rule.Targets = 1+seed/1000, 1+seed%2, 2, 1+seed%20
 		example := scripts.Example(seed)
 		d, cases := play(rule, example)
-		for _, c := range cases {
-			failed := slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Failure == CallFailed })
-			if len(c.Trials) > 64 || failed && d.Verdict != Incomplete {
-				t.Fatalf("%q: %s after %d trials of one case", example, d.Verdict, len(c.Trials))
+		for i, c := range cases {
+			failed := slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Failure == CallFailed && !t.Extra })
+			open := d.Cases[i].Standing == Suspect && d.Verdict.ExitCode() == 0
+			if len(c.Trials) > 70 || failed && d.Verdict != Incomplete || open {
+				t.Fatalf("rule %d, %q: %s after %d trials of one case", rule.Version, example, d.Verdict, len(c.Trials))
 			}
 		}
 	}

@@ -66,11 +66,11 @@ func comparison(c *report.Comparison, d verdict.Decision) {
 			c.Summary.FailedCheckCases++
 		}
 	}
-	c.Notes = nil
-	if c.Config.Graded() {
-		doubt(c, d)
-	}
+	c.Notes = doubt(c, d)
 	c.Notes = append(c.Notes, notes(c, d)...)
+	if passes(c) && !cutShort(c, d) {
+		c.Notes = append(c.Notes, sensitivity(c))
+	}
 }
 
 func count(s *report.Summary, c report.Case) {

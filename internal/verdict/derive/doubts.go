@@ -10,23 +10,33 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
-// doubt makes a pass that rests on too little inconclusive, with the reason as a note. A pass
-// that stands gets a note on what it would have caught.
-func doubt(c *report.Comparison, d verdict.Decision) {
-	passes := c.Summary.Verdict == verdict.NoRegressionFound || c.Summary.Verdict == verdict.CandidateImprovement
-	if !passes {
-		return
+// passes reports whether a comparison passes under rule 2.
+func passes(c *report.Comparison) bool {
+	v := c.Summary.Verdict
+	return c.Config.Graded() && (v == verdict.NoRegressionFound || v == verdict.CandidateImprovement)
+}
+
+// doubt makes a pass that rests on too little inconclusive, and returns the reason as a note.
+func doubt(c *report.Comparison, d verdict.Decision) []diag.Diagnostic {
+	if !passes(c) {
+		return nil
 	}
-	if code, counts := thinEvidence(c, d); code != "" {
-		c.Summary.Verdict, c.Notes = verdict.Inconclusive, []diag.Diagnostic{{Code: code, Level: diag.Warning, Counts: counts}}
-	} else if !cutShort(c, d) {
-		inFocus, others := c.Config.Sensitivity(evidence(c))
-		percent := func(s verdict.Sensitivity) int { return int(math.Round(100 * s.Chance)) }
-		c.Notes = []diag.Diagnostic{{Code: report.Sensitivity, Level: diag.Notice, Counts: diag.Counts{
-			"focus_cases": inFocus.Cases, "focus_percent": percent(inFocus),
-			"other_cases": others.Cases, "other_percent": percent(others),
-		}}}
+	code, counts := thinEvidence(c, d)
+	if code == "" {
+		return nil
 	}
+	c.Summary.Verdict = verdict.Inconclusive
+	return []diag.Diagnostic{{Code: code, Level: diag.Warning, Counts: counts}}
+}
+
+// sensitivity is the note on what a pass would have caught.
+func sensitivity(c *report.Comparison) diag.Diagnostic {
+	inFocus, others := c.Config.Sensitivity(evidence(c))
+	percent := func(s verdict.Sensitivity) int { return int(math.Round(100 * s.Chance)) }
+	return diag.Diagnostic{Code: report.Sensitivity, Level: diag.Notice, Counts: diag.Counts{
+		"focus_cases": inFocus.Cases, "focus_percent": percent(inFocus),
+		"other_cases": others.Cases, "other_percent": percent(others),
+	}}
 }
 
 // cutShort reports whether a run ended without the extra trials that its rule wanted.
