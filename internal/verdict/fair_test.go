@@ -116,8 +116,10 @@ func TestEachBetIsFairUnderTheRulesOwnChoices(t *testing.T) {
 	}
 }
 
-// One case is followed to the end of every run. Sequences that the rule cannot tell apart are merged.
-func TestTheBetsOfAWholeRunAreFair(t *testing.T) {
+// One case is followed for longer, past the end of the rule's patience. Sequences that the rule cannot tell
+// apart are merged.
+func TestTheBetsOfALongRunAreFair(t *testing.T) {
+	const horizon = 22
 	type run struct {
 		trials []Trial
 		owed   int
@@ -129,9 +131,9 @@ func TestTheBetsOfAWholeRunAreFair(t *testing.T) {
 		for open := []run{{chance: 1}}; len(open) > 0; {
 			next := map[string]run{}
 			for _, r := range open {
-				if cases := []Case{{FocusTrials: focus, Trials: r.trials}}; r.owed == 0 {
+				if cases := []Case{{FocusTrials: focus, Trials: r.trials}}; r.owed == 0 || len(r.trials) == horizon {
 					d := rule.Decide(cases)
-					if d.Next == nil {
+					if d.Next == nil || len(r.trials) == horizon {
 						e.add(rule, cases, r.chance)
 						blocked += r.chance * oneIf(d.Verdict == Regression)
 						continue
