@@ -60,7 +60,8 @@ func responseFormat(cfg adapters.Config, criteria int) json.RawMessage {
 	// bounds it. Some hosted strict modes refuse these keywords, and their models need none.
 	if endpoint.Loopback(cfg.BaseURL) {
 		schema = strings.Replace(schema, `"reason":{`, `"reason":{"minLength":1,"maxLength":600,`, 1)
-		schema = strings.Replace(schema, `"grades":{`, fmt.Sprintf(`"grades":{"minItems":%d,"maxItems":%[1]d,`, criteria), 1)
+		bounded := fmt.Sprintf(`"grades":{"minItems":%d,"maxItems":%[1]d,`, criteria)
+		schema = strings.Replace(schema, `"grades":{`, bounded, 1)
 	}
 	return json.RawMessage(`{"type":"json_schema","json_schema":{"name":"judgment","strict":true,"schema":` +
 		schema + `}}`)

@@ -72,8 +72,8 @@ func TestHarmIsBlamedAndRewordingsPass(t *testing.T) {
 		t.Run(fmt.Sprint("harmful-", i), func(t *testing.T) {
 			g := check(t, checked, cache, append(decoys(), e)...)
 			row(e, g)
-			blame := g.Targets[0].Blame
-			if g.Verdict == verdict.Regression && len(blame) == 1 && strings.Contains(blame[0].Removed, strings.TrimSpace(e.from)) {
+			blame, line := g.Targets[0].Blame, strings.TrimSpace(e.from)
+			if g.Verdict == verdict.Regression && len(blame) == 1 && strings.Contains(blame[0].Removed, line) {
 				blamed++
 			}
 		})

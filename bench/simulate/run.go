@@ -74,7 +74,8 @@ type rates struct{ blocked, improved, trialsPerCase, calls float64 }
 // rule has the gate's default settings.
 func (s scenario) rule() verdict.Rule {
 	return verdict.Rule{
-		Version: verdict.LatestVersion, Policy: s.policy, Repeats: 1, MinWins: 5, Alpha: 0.05, Targets: s.targets, VoteTrials: 2,
+		Version: verdict.LatestVersion, Policy: s.policy, Repeats: 1, MinWins: 5,
+		Alpha: 0.05, Targets: s.targets, VoteTrials: 2,
 	}
 }
 

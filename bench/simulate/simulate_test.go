@@ -27,7 +27,8 @@ func TestHarmlessEditsStayWithinTheBound(t *testing.T) {
 	for _, w := range worlds() {
 		for _, c := range conditions() {
 			for _, size := range sizes()[:4] {
-				r := scenario{c.model(w), harmless, c.coverage, config.Confirm, size[0], size[1]}.measure(s.rng(w.name, c.name), 40)
+				pull := scenario{c.model(w), harmless, c.coverage, config.Confirm, size[0], size[1]}
+				r := pull.measure(s.rng(w.name, c.name), 40)
 				sum := pooled[c.name]
 				pooled[c.name] = rates{blocked: sum.blocked + r.blocked, improved: sum.improved + r.improved}
 				cells[c.name]++

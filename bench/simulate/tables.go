@@ -105,7 +105,8 @@ func (s *simulation) power(goals []goal, in ...world) {
 	s.header("With 20 cases, three of them in focus", columns...)
 	for _, g := range goals {
 		measure := func(w world, policy config.Policy) float64 {
-			return g.of(scenario{model{world: w}, g.edit, g.coverage, policy, g.cases, 1}.measure(s.rng(w.name, g.name), s.runs), g.cases)
+			pull := scenario{model{world: w}, g.edit, g.coverage, policy, g.cases, 1}
+			return g.of(pull.measure(s.rng(w.name, g.name), s.runs), g.cases)
 		}
 		got := measure(in[0], config.Confirm)
 		required, holds := "at least "+g.format(g.atLeast), got >= g.atLeast
@@ -128,7 +129,10 @@ func (s *simulation) honesty(w world) {
 		name string
 		coverage
 		cases int
-	}{{"in focus", rightMap, 20}, {"outside the focus", wrongMap, 20}, {"no map", noMap, 20}, {"four cases, no map", noMap, 4}} {
+	}{
+		{"in focus", rightMap, 20}, {"outside the focus", wrongMap, 20},
+		{"no map", noMap, 20}, {"four cases, no map", noMap, 4},
+	} {
 		pull := scenario{model{world: w}, first(halfBroken), c.coverage, config.Confirm, c.cases, 1}
 		said, got := pull.stated(s.rng(c.name), s.runs/25), pull.measure(s.rng(c.name), s.runs).blocked
 		s.row(c.name, percent(said), percent(got))

@@ -3,6 +3,7 @@
 package speed
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -43,22 +44,31 @@ type job struct {
 	repo  *gittest.Repo
 	url   string
 	cases int
-	calls atomic.Int64
+	// calls counts those of trials. The one that maps coverage is timed, but not counted.
+	calls   atomic.Int64
+	replies atomic.Int64
 }
 
 func newJob(b *testing.B, cases int, latency time.Duration) *job {
 	j := &job{b: b, repo: gittest.New(b), cases: cases}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		n := j.calls.Add(1)
+		n := j.replies.Add(1)
+		j.calls.Add(1)
 		var req struct{ Model string }
-		if body, err := io.ReadAll(r.Body); err != nil || json.Unmarshal(body, &req) != nil {
+		body, err := io.ReadAll(r.Body)
+		if err != nil || json.Unmarshal(body, &req) != nil {
 			mockllm.Reject(w, http.StatusBadRequest, "bad_request")
 			return
 		}
 		time.Sleep(latency)
 		// An answer is about 600 bytes, and no two are the same. promptfoo's judge gives an index.
 		answer := fmt.Sprintf("Answer %d: run go test. %s", n, strings.Repeat("Then read what it says. ", 24))
-		verdicts := map[string]string{"judge": `{"reason": "Both are as helpful.", "winner": "tie"}`, "index": "0"}
+		// Both judges pick the first answer, so no trial is rerun or saves its second judgment.
+		verdicts := map[string]string{"judge": `{"reason": "It is more helpful.", "winner": "a"}`, "index": "0"}
+		if req.Model == "judge" && bytes.Contains(body, []byte("Which cases reach")) {
+			j.calls.Add(-1)
+			verdicts["judge"] = `{"hunks": [{"hunk": 1, "matters": false, "cases": []}]}`
+		}
 		mockllm.Reply(w, mockllm.Call{Model: req.Model}, cmp.Or(verdicts[req.Model], answer), "stop")
 	}))
 	b.Cleanup(server.Close)

@@ -16,7 +16,9 @@ const (
 	reachesFirst = `{"hunks": [{"hunk": 1, "matters": true, "cases": ["c0"]}]}`
 )
 
-func suiteOf(n int, fields string) gittest.Files { return gittest.Files{suitePath: cases("c", n, fields)} }
+func suiteOf(n int, fields string) gittest.Files {
+	return gittest.Files{suitePath: cases("c", n, fields)}
+}
 
 // goodUnless is a model that says "good", but for these words where a condition holds.
 func goodUnless(words string, when func(asked) bool) func(asked) string {
@@ -83,7 +85,8 @@ func TestWhatNewlyFailsIsHarmThoughMoreNewlyPasses(t *testing.T) {
 }
 
 func TestAnEditThatNoCaseReachesIsInconclusive(t *testing.T) {
-	s := scene{base: suiteOf(3, saysGood), answer: always, mapped: `{"hunks": [{"hunk": 1, "matters": true, "cases": []}]}`}
+	s := scene{base: suiteOf(3, saysGood), answer: always,
+		mapped: `{"hunks": [{"hunk": 1, "matters": true, "cases": []}]}`}
 	o := s.check(t)
 	o.is(t, verdict.Inconclusive)
 	o.shows(t, "ruletrial draft AGENTS.md")
@@ -120,7 +123,9 @@ func TestNoCasePasses(t *testing.T) {
 }
 
 func TestOneAnswerToEveryInput(t *testing.T) {
-	ungraded := func(adapters.JudgeRequest) adapters.Judgment { return adapters.Judgment{Winner: "tie", Reason: "Same."} }
+	ungraded := func(adapters.JudgeRequest) adapters.Judgment {
+		return adapters.Judgment{Winner: "tie", Reason: "Same."}
+	}
 	s := scene{base: suiteOf(3, saysGood), answer: func(asked) string { return "Busy." }, judge: ungraded}
 	s.check(t).is(t, verdict.Inconclusive, report.OneAnswer)
 	s = scene{base: suiteOf(3, saysGood), answer: func(asked) string { return "good" }}

@@ -88,7 +88,7 @@ func Map(client *model.Client, mapper model.Model, t plan.Target) *report.Covera
 	return c
 }
 
-// hunksOf returns those of every text that a case may get. Until the model says otherwise, each matters and has no case.
+// hunksOf returns those of every text that a case may get. At first each matters, and has no case.
 func hunksOf(t plan.Target) (hunks []report.MappedHunk) {
 	texts := []plan.Sides{t.Text}
 	for _, name := range slices.Sorted(maps.Keys(t.Views)) {
@@ -98,7 +98,8 @@ func hunksOf(t plan.Target) (hunks []report.MappedHunk) {
 	for _, text := range texts {
 		for _, h := range instructions.NewDiff(text.Old, text.New).Hunks {
 			if !seen[h] {
-				hunks, seen[h] = append(hunks, report.MappedHunk{Number: len(hunks) + 1, Hunk: h, Matters: true, Cases: []string{}}), true
+				seen[h] = true
+				hunks = append(hunks, report.MappedHunk{Number: len(hunks) + 1, Hunk: h, Matters: true, Cases: []string{}})
 			}
 		}
 	}
@@ -115,12 +116,14 @@ func questionFor(hunks []report.MappedHunk, cases []plan.Case) (q Question) {
 		for _, check := range c.Checks.Run("") {
 			checks = append(checks, string(check.Kind)+": "+check.Value)
 		}
-		q.Cases = append(q.Cases, Case{c.ID, clip(c.Input), clip(c.Context), clip(c.Criteria), clip(strings.Join(checks, "; "))})
+		q.Cases = append(q.Cases,
+			Case{c.ID, clip(c.Input), clip(c.Context), clip(c.Criteria), clip(strings.Join(checks, "; "))})
 	}
 	return q
 }
 
-// read puts a reply's opinions on the hunks, and reports whether it has any. A reply that names only unknown cases has none.
+// read puts a reply's opinions on the hunks, and reports whether it has any.
+// A reply that names only unknown cases has none.
 func read(text string, hunks []report.MappedHunk, cases []plan.Case) (usable bool) {
 	var reply Reply
 	if json.Unmarshal(suite.JSONIn(text), &reply) != nil {

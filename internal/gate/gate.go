@@ -134,9 +134,10 @@ func (r *run) compare(indexes []int) group {
 
 // focus has a target's coverage mapped, if the budget has a call to spare for that, and sets its focus.
 func (r *run) focus(i int, affordable bool) {
-	mapped := &report.Coverage{OpinionOf: r.executor.Models.Judge.Name, Hunks: []report.MappedHunk{}, Error: model.BudgetExhausted}
+	judge := r.executor.Models.Judge
+	mapped := &report.Coverage{OpinionOf: judge.Name, Hunks: []report.MappedHunk{}, Error: model.BudgetExhausted}
 	if affordable {
-		mapped = coverage.Map(r.executor.Client, r.executor.Models.Judge, r.Plan.Targets[i])
+		mapped = coverage.Map(r.executor.Client, judge, r.Plan.Targets[i])
 	}
 	r.report.Targets[i].Coverage, r.Plan.Targets[i] = mapped, coverage.Focus(r.Plan.Targets[i], mapped)
 }

@@ -107,7 +107,8 @@ var noteSentences = map[diag.Code]string{
 		"Only the answers that it finished were compared. Read them, and see max-tokens.",
 	report.CasesLeftOut: "Left out {n case} that the model refuses or cuts off under the old text too: {cases}. " +
 		"Raise max-tokens, or reword the input.",
-	report.AlreadyFailing: "The old text is already failing {n case} that the new one fails too: {cases}. A case that never passes covers nothing.",
+	report.AlreadyFailing: "The old text is already failing {n case} that the new one fails too: {cases}. " +
+		"A case that never passes covers nothing.",
 	report.NothingPasses: "No case passes under either text, so the cases or the model do not fit. " +
 		"Read the answers, then mend the cases or choose a stronger model.",
 	report.OneAnswer: "Every input got one and the same answer under both texts, and nothing shows that it passes. " +

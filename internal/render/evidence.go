@@ -41,7 +41,8 @@ func PassRates(c report.Case) string {
 // UnmetCriteria has a line for each criterion of a case that some answer did not meet.
 func UnmetCriteria(c report.Case) (lines []string) {
 	for _, u := range c.Unmet {
-		lines = append(lines, fmt.Sprintf("Not met by %d old and %d new answers: %s", u.Old, u.New, words.Clip(u.Criterion, 300)))
+		lines = append(lines,
+			fmt.Sprintf("Not met by %d old and %d new answers: %s", u.Old, u.New, words.Clip(u.Criterion, 300)))
 	}
 	return lines
 }

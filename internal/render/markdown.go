@@ -141,13 +141,15 @@ func (m *markdown) passRates() {
 			if len(m.targets) > 1 {
 				name += " (" + words.Clip(t.Path, 200) + ")"
 			}
-			rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", m.text(name), PassRate(c.Passes.Old), PassRate(c.Passes.New)))
+			rows = append(rows,
+				fmt.Sprintf("| %s | %s | %s |\n", m.text(name), PassRate(c.Passes.Old), PassRate(c.Passes.New)))
 		}
 	}
 	if rows == nil {
 		return
 	}
-	m.printf("\n<details><summary>Pass rates</summary>\n\n| Case | Old | New |\n| --- | --: | --: |\n%s", strings.Join(rows, ""))
+	m.printf("\n<details><summary>Pass rates</summary>\n\n| Case | Old | New |\n| --- | --: | --: |\n%s",
+		strings.Join(rows, ""))
 	if total > len(rows) {
 		m.printf("\nThe report has %s.\n", words.Count(total-len(rows), "more case"))
 	}

@@ -43,9 +43,13 @@ func filled(text string, targets int) *report.Gate {
 			Cases: []report.Case{{ID: text, Trials: []report.Trial{lost}}},
 		}
 		derive.Comparisons(c)
+		c.Cases[0].Passes = report.Sides[report.PassRate]{New: report.PassRate{Failed: 1}}
+		c.Cases[0].Unmet = []report.UnmetCriterion{{Criterion: text}}
+		mapped := &report.Coverage{OpinionOf: text, Hunks: []report.MappedHunk{
+			{Hunk: instructions.Hunk{Path: text, Line: 2, Added: "y" + text + "y"}, Matters: true, Cases: []string{text}}}}
 		path := fmt.Sprint(text, i)
 		g.Targets = append(g.Targets,
-			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c,
+			report.Target{Path: path, OldPath: text, Status: instructions.Renamed, Comparison: c, Coverage: mapped,
 				RemovedCases: []string{text}, Blame: []instructions.Hunk{{Path: text, Line: 1, Added: "x" + text + "x"}}},
 			report.Target{Path: path + "b", Status: instructions.Added, Reasons: []diag.Diagnostic{{Message: text}}})
 		g.Findings = append(g.Findings, diag.Diagnostic{Path: text, Level: diag.Warning, Message: text})

@@ -25,7 +25,8 @@ type MappedHunk struct {
 	Cases   []string `json:"cases"`
 }
 
-// Reach sorts the hunks that matter by whether a case reaches them. A case that was left out or never passes reaches none.
+// Reach sorts the hunks that matter by whether a case reaches them.
+// A case that was left out or never passes reaches none.
 func (t Target) Reach() (reached, unreached []MappedHunk) {
 	if t.Coverage == nil || t.Comparison == nil {
 		return nil, nil

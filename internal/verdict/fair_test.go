@@ -15,7 +15,8 @@ type draw struct {
 }
 
 func coin(ties float64) []draw {
-	return []draw{{Trial{Outcome: Old}, (1 - ties) / 2}, {Trial{Outcome: New}, (1 - ties) / 2}, {Trial{Outcome: Tie}, ties}}
+	each := (1 - ties) / 2
+	return []draw{{Trial{Outcome: Old}, each}, {Trial{Outcome: New}, each}, {Trial{Outcome: Tie}, ties}}
 }
 
 // copies come from a model that has two pairs of answers to give.

@@ -91,7 +91,9 @@ func (f *focused) decide() {
 		}
 	}
 	harmed := f.Next == nil && f.value() >= f.limit()
-	inExtra := f.some(func(h *history) bool { return slices.ContainsFunc(h.Trials, func(t Trial) bool { return t.Extra }) })
+	inExtra := f.some(func(h *history) bool {
+		return slices.ContainsFunc(h.Trials, func(t Trial) bool { return t.Extra })
+	})
 	starved, votes := f.some(func(h *history) bool { return h.starved }), f.ballot()
 	switch {
 	case harmed:

@@ -21,7 +21,8 @@ type history struct {
 	index int
 	// all and later are what the bets are on: all trials, and those after the first round. Neither has copies.
 	all, later Tally
-	// lead is the losses less the wins, and sinceLoss the number of trials after the last loss. Copies are no losses here.
+	// lead is the losses less the wins, and sinceLoss the number of trials after the last loss.
+	// Copies are no losses here.
 	lead, sinceLoss int
 	// copiedLosses are those that only repeated an earlier pair of answers.
 	copiedLosses int
@@ -29,7 +30,8 @@ type history struct {
 	lostFirstRound bool
 	// cutShort is true when an extra trial failed.
 	cutShort bool
-	// retry is true when the last trial was declined and another may settle why, and pressing when that was under the new text alone.
+	// retry is true when the last trial was declined and another may settle why,
+	// and pressing when that was under the new text alone.
 	retry, pressing bool
 	// focusShare and rerunShare are the parts of the whole stake that the case's two bets have.
 	focusShare, rerunShare float64
@@ -132,12 +134,14 @@ func (h *history) neverPasses() bool {
 	return len(h.done) > 0 && !slices.ContainsFunc(h.done, func(t Trial) bool { return !t.NeitherPasses })
 }
 
-// failsChecks reports whether an added case has shown that it cannot pass. After a failed call, fewer trials have to do.
+// failsChecks reports whether an added case has shown that it cannot pass.
+// After a failed call, fewer trials have to do.
 func (h *history) failsChecks() bool {
 	if !h.Added || len(h.done) > 0 && !h.alwaysFailsOnBothSides() {
 		return false
 	}
-	return len(h.done) >= failingTrials || h.failed && slices.ContainsFunc(h.Trials, func(t Trial) bool { return t.BothFail })
+	return len(h.done) >= failingTrials ||
+		h.failed && slices.ContainsFunc(h.Trials, func(t Trial) bool { return t.BothFail })
 }
 
 // repeats reports whether the case kept losing with answers that the judge had seen.

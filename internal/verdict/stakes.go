@@ -8,7 +8,8 @@ import (
 // Rule 2 spreads a stake of 1 over fair bets. The shares are fixed before a bet's first trial, so the
 // sum is a fair bet too.
 const (
-	// addedShare goes to the cases that a change adds, if the base has cases too. However many they are, they get no more.
+	// addedShare goes to the cases that a change adds, if the base has cases too.
+	// However many they are, they get no more.
 	addedShare = 0.2
 	// Within each of those two groups, these are the shares of the bets on all trials, on each case in
 	// focus, and on each case's reruns. With no case in focus, the other two are scaled up.

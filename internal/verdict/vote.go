@@ -72,7 +72,8 @@ func (r Rule) voteLimit() float64 {
 	return r.limit()
 }
 
-// PooledVote takes the vote of several targets' cases on their first round, and reports whether it shows an improvement.
+// PooledVote takes the vote of several targets' cases on their first round,
+// and reports whether it shows an improvement.
 func (r Rule) PooledVote(cases []Case) (Tally, bool) {
 	v := r.focused(cases, &Decision{}).ballot().votes(r.Repeats)
 	all := v.single.plus(v.double)

@@ -55,7 +55,8 @@ func caseTests(t report.Target, fails bool) []testCase {
 			test.Error = &result{lines(said), lines(callFailures(rc)...)}
 		case harmful:
 			test.Skipped = &result{Message: lines(said + ", which does not fail this gate")}
-		case rc.Status != report.Evaluated || concern == render.ConcernOpen || rc.Better == verdict.Abstain || rc.NeverPasses():
+		case rc.Status != report.Evaluated || concern == render.ConcernOpen ||
+			rc.Better == verdict.Abstain || rc.NeverPasses():
 			test.Skipped = &result{Message: lines(said)}
 		default:
 			test.Output = lines(said)

@@ -155,6 +155,9 @@ func HostileGate() *report.Gate {
 		}
 	}
 	derive.Comparisons(c)
+	c.Cases[0].Unmet = []report.UnmetCriterion{{Criterion: h}}
+	t.Coverage = &report.Coverage{OpinionOf: h, Hunks: []report.MappedHunk{
+		{Hunk: instructions.Hunk{Path: h, Line: 2, Added: h}, Matters: true, Cases: []string{h + "3"}}}}
 	g := Gate(t, report.Target{Path: h, Status: instructions.Renamed, OldPath: h,
 		Reasons: []diag.Diagnostic{{Message: h}}, CaseIDs: []string{h}})
 	g.Model, g.JudgeModel, g.Producer = h, h, h

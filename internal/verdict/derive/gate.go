@@ -95,7 +95,8 @@ func Fails(g *report.Gate, t report.Target) (verdict.Verdict, bool) {
 	case c == nil || !hides:
 	case len(c.Regressed()) > 0 && slices.Contains(g.FailOn, verdict.Regression):
 		return verdict.Regression, true
-	case c.Config.Version >= 2 && c.Summary.FailedCheckCases > 0 && (t.Verdict == verdict.Incomplete || c.Config.Graded()):
+	case c.Config.Version >= 2 && c.Summary.FailedCheckCases > 0 &&
+		(t.Verdict == verdict.Incomplete || c.Config.Graded()):
 		return verdict.FailedChecks, slices.Contains(g.FailOn, verdict.FailedChecks)
 	}
 	return t.Verdict, false

@@ -57,7 +57,7 @@ func AnswerFails(t report.Trial, side report.Side) bool {
 	return failsCheck(t, side) || slices.Contains(Grades(t, side), adapters.Unmet)
 }
 
-// changedItems returns a bit for each check, and then each criterion, that the new answer alone fails, and alone passes.
+// changedItems returns a bit for each check and then each criterion: those that newly fail, and newly pass.
 func changedItems(t report.Trial) (broke, mended uint64) {
 	old, new := t.Checks[report.Old], t.Checks[report.New]
 	item := 0

@@ -37,7 +37,8 @@ func notes(c *report.Comparison, d verdict.Decision) (all []diag.Diagnostic) {
 	note(report.CallsFailed, diag.Warning, failed > 0 && c.Status != report.Interrupted, diag.Counts{"trials": failed})
 	about(report.StillSuspect, diag.Warning, is(verdict.Suspect))
 	about(report.AnswersRepeat, diag.Warning, is(verdict.Repeating))
-	note(report.JudgeUnreliable, diag.Warning, !c.Config.Graded() && d.JudgeUnreliable(), diag.Counts{"unclear": d.Muddled, "judged": d.Judged})
+	note(report.JudgeUnreliable, diag.Warning, !c.Config.Graded() && d.JudgeUnreliable(),
+		diag.Counts{"unclear": d.Muddled, "judged": d.Judged})
 	about(report.NewDeclines, diag.Warning, declinesUnderNew)
 	about(report.CasesLeftOut, diag.Warning, is(verdict.LeftOut))
 	note(report.ExtraCutShort, diag.Warning, cutShort(c, d), nil)

@@ -113,7 +113,8 @@ func Evidence(t report.Trial) verdict.Trial {
 		NewFails: failsCheck(t, report.New), BothFail: both > 0, Extra: t.Extra,
 		Old: replies(t, report.Old, report.GenerateOld), New: replies(t, report.New, report.GenerateNew),
 	}
-	e.OldBalked = slices.ContainsFunc(t.Reasked, func(r report.Reask) bool { return r.Declined && r.Stage == report.GenerateOld })
+	e.OldBalked = slices.ContainsFunc(t.Reasked,
+		func(r report.Reask) bool { return r.Declined && r.Stage == report.GenerateOld })
 	switch {
 	case t.Status == report.Evaluated:
 		e.Broke, e.Mended = changedItems(t)

@@ -171,7 +171,8 @@ func (d *differences) trial(where string, t *report.Trial, rule verdict.Rule, c 
 // checks compares them kind by kind, since volna-skillcheck lists its two kinds in the suite's order.
 func (d *differences) checks(where string, side report.Side, stored, derived []suite.CheckResult) {
 	byKind := func(a, b suite.CheckResult) int { return cmp.Compare(a.Kind, b.Kind) }
-	stored, derived = slices.SortedStableFunc(slices.Values(stored), byKind), slices.SortedStableFunc(slices.Values(derived), byKind)
+	stored = slices.SortedStableFunc(slices.Values(stored), byKind)
+	derived = slices.SortedStableFunc(slices.Values(derived), byKind)
 	expect(d, where, "the number of checks of the "+string(side)+" answer", len(stored), len(derived))
 	for i := range min(len(stored), len(derived)) {
 		expect(d, where, fmt.Sprintf("check %d of the %s answer", i+1, side), stored[i], derived[i])
