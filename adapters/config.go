@@ -19,6 +19,8 @@ type Config struct {
 
 	// Env is the environment of a backend that runs a program, in the form of [os.Environ].
 	Env []string
+	// OtherKeys are further keys that such a program is given. Like APIKey, they are taken out of its replies.
+	OtherKeys []string
 }
 
 // Model is a [Backend] whose replies can be cached.

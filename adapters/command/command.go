@@ -25,7 +25,7 @@ func newProgram(backend string, args []string, cfg adapters.Config) (program, er
 	return program{args, cfg.Env}, chat.Check(backend, cfg)
 }
 
-var providerKey = regexp.MustCompile(`_API_KEY$|^(ANTHROPIC_AUTH|CLAUDE_CODE_OAUTH)_TOKEN$`)
+var providerKey = regexp.MustCompile(`_(API|ACCESS|AUTH|OAUTH|SESSION)_(KEY|TOKEN)$|^HF_TOKEN$`)
 
 // withProviderKeys keeps of the environment the variables from which a program takes a model's key
 // unasked. Other values named like keys are often plain words, which an answer may rightly hold.

@@ -121,7 +121,7 @@ func (s *scene) open(t *testing.T) {
 	t.Chdir(s.repo.Dir)
 }
 
-// outcome is a run's report, its exit code, and each of its files and "stdout" by name.
+// outcome is a run's report, its exit code, and its views: each file by name, "stdout" and "junit".
 type outcome struct {
 	report.Gate
 	code  int
@@ -136,6 +136,7 @@ func (s *scene) check(t *testing.T, flags ...string) outcome {
 	}
 	var stdout, stderr strings.Builder
 	dir, env := t.TempDir(), append(slices.Clone(s.repo.Env), s.env...)
+	saved := filepath.Join(dir, "report.json")
 	args := []string{"check", "--model", "openai/m", "--judge-model", "openai/j", "--base-url", s.url,
 		"--concurrency", "1", "--out", dir}
 	o := outcome{code: Run(t.Context(), append(args, flags...), env, nil, &stdout, &stderr)}
@@ -148,9 +149,12 @@ func (s *scene) check(t *testing.T, flags ...string) outcome {
 	if err := json.Unmarshal([]byte(o.views["report.json"]), &o.Gate); err != nil {
 		t.Fatalf("no report: %v\n%s", err, &stderr)
 	}
-	if Run(t.Context(), []string{"verify", filepath.Join(dir, "report.json")}, env, nil, &stderr, &stderr) != 0 {
+	if Run(t.Context(), []string{"verify", saved}, env, nil, &stderr, &stderr) != 0 {
 		t.Errorf("verify: %s", &stderr)
 	}
+	stdout.Reset()
+	Run(t.Context(), []string{"report", saved, "--format", "junit"}, env, nil, &stdout, &stdout)
+	o.views["junit"] = stdout.String()
 	return o
 }
 
@@ -174,7 +178,7 @@ func (o outcome) shows(t *testing.T, text string) {
 	t.Helper()
 	for _, name := range []string{"stdout", "report.md", "report.html"} {
 		if !strings.Contains(strings.Join(strings.Fields(o.views[name]), " "), text) {
-			t.Errorf("%s lacks %q:\n%s", name, text, o.views[cmp.Or(map[string]string{"report.html": "stdout"}[name], name)])
+			t.Errorf("%s lacks %q:\n%.2000s", name, text, o.views[name])
 		}
 	}
 }

@@ -43,10 +43,7 @@ func openCommand(ctx context.Context, spec config.ModelSpec, env environ.Env) (M
 		name, open = "prompt-command", command.NewPrompt
 	}
 	cfg := backendConfig(spec)
-	cfg.Env, cfg.APIKey = env, env.Get(spec.APIKeyEnv)
-	if own := environ.Env(assignments).Keys(); cfg.APIKey == "" && own != nil {
-		cfg.APIKey = own[0]
-	}
+	cfg.Env, cfg.APIKey, cfg.OtherKeys = env, env.Get(spec.APIKeyEnv), environ.Env(assignments).Keys()
 	model, err := open(args, cfg)
 	if err != nil {
 		return Model{}, err

@@ -55,6 +55,15 @@ func TestCommandGetsItsOrdinaryEnvironmentOnly(t *testing.T) {
 		"OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY")
 }
 
+func TestOnlyACommandsOwnKeysAreRedacted(t *testing.T) {
+	spec := config.ModelSpec{PromptCommand: "A_KEY=secret-1 B_TOKEN=secret-2 env", APIKeyEnv: "CREDS"}
+	printed := value(open(t, spec, "PATH="+os.Getenv("PATH"), "CREDS=secret-3", "MISTRAL_API_KEY=secret-4",
+		"AWS_SECRET_ACCESS_KEY=secret-5", "SORT_KEY=created_at").Generate(t.Context(), question))(t).Text
+	if strings.Contains(printed, "secret-") || !strings.Contains(printed, "SORT_KEY=created_at") {
+		t.Errorf("the answer is %q", printed)
+	}
+}
+
 // spy installs an agent CLI that does nothing but note the environment of its last run.
 func spy(t *testing.T, name string) (env []string, seen func() string) {
 	bin := t.TempDir()

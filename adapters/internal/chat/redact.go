@@ -35,7 +35,7 @@ func (r Redactor) Clean(text string) string {
 
 // RedactorFor returns the Redactor for the key and the environment of a model.
 func RedactorFor(cfg adapters.Config) Redactor {
-	return NewRedactor(append(environ.Env(cfg.Env).Keys(), cfg.APIKey))
+	return NewRedactor(slices.Concat(environ.Env(cfg.Env).Keys(), cfg.OtherKeys, []string{cfg.APIKey}))
 }
 
 // Answer returns an answer with no key in its text.
