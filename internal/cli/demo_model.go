@@ -14,6 +14,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/coverage"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
 )
 
 // scriptedModels returns the scripted model in both roles. It takes one call at a time, which
@@ -88,15 +89,15 @@ func (s *script) Generate(_ context.Context, req adapters.GenerateRequest) (adap
 }
 
 // scriptedMap says that a hunk matters if it adds or removes a rule, and ties it to the cases on that topic.
-func scriptedMap(q coverage.Question) (reply coverage.Reply) {
+func scriptedMap(q coverage.Question) (reply report.Coverage) {
 	holds := func(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
 	for _, hunk := range q.Hunks {
-		opinion := coverage.Opinion{Number: hunk.Number, Matters: new(false)}
+		opinion := report.MappedHunk{Number: hunk.Number}
 		for _, h := range habits() {
 			if holds(hunk.Removed, h.rule) == holds(hunk.Added, h.rule) {
 				continue
 			}
-			opinion.Matters = new(true)
+			opinion.Matters = true
 			for _, c := range q.Cases {
 				if holds(c.Input, h.topic) {
 					opinion.Cases = append(opinion.Cases, c.ID)

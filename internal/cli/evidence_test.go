@@ -52,6 +52,11 @@ func TestHarmThatShowsHalfTheTimeIsCaught(t *testing.T) {
 	s := scene{base: suiteOf(8, saysGood), mapped: reachesFirst,
 		answer: goodUnless("poor", func(a asked) bool { return a.isNew() && a.input == "task c0" && a.n%2 == 0 })}
 	s.check(t).is(t, verdict.Regression)
+	// A model with two answers repeats itself, but plainly samples.
+	s = scene{base: suiteOf(1, saysGood), answer: func(a asked) string {
+		return map[bool]string{true: "poor", false: "good"}[a.isNew() && a.n%2 == 0]
+	}}
+	s.check(t).is(t, verdict.Regression)
 }
 
 func TestAStylePreferenceDoesNotBlock(t *testing.T) {
@@ -100,7 +105,7 @@ func TestNoMapExcusesALossOrFailsARun(t *testing.T) {
 	harm := goodUnless("poor", func(a asked) bool { return a.isNew() && a.input == "task c2" })
 	for _, mapped := range []string{
 		reachesFirst, `{"hunks": [{"hunk": 1, "matters": false}]}`, `{"hunks": [{"hunk": 1, "cases": ["nobody"]}]}`,
-		`{"hunks": [{"hunk": -4}, {"hunk": 9}]}`, "I cannot say.", cutOff, rejected,
+		`{"hunks": [{"hunk": -4}, {"hunk": 9}]}`, "I cannot say.", cutOff, rejected, throttled,
 	} {
 		(&scene{base: suiteOf(3, saysGood), answer: harm, mapped: mapped}).check(t).is(t, verdict.Regression)
 		(&scene{base: suiteOf(3, saysGood), answer: always, mapped: mapped}).check(t).is(t, verdict.NoRegressionFound)
@@ -122,11 +127,60 @@ func TestNoCasePasses(t *testing.T) {
 	}
 }
 
+func TestAMissingGradeIsNoPass(t *testing.T) {
+	s := scene{base: suiteOf(3, "criteria: Says excellent"), answer: always, mapped: reachesFirst,
+		judge: func(req adapters.JudgeRequest) adapters.Judgment {
+			j := gradeByWords(req)
+			if strings.HasSuffix(req.A, " 2)") {
+				j.Grades = nil
+			}
+			return j
+		}}
+	s.check(t).is(t, verdict.Inconclusive, report.NothingPasses)
+	for limit := 24; limit < 42; limit++ {
+		s.check(t, "--no-cache", "--max-calls", fmt.Sprint(limit)).is(t, verdict.Inconclusive, report.NothingPasses)
+	}
+}
+
+func TestACaseThatIsNotJudgedCoversNothing(t *testing.T) {
+	s := scene{base: suiteOf(3, saysGood), answer: always, mapped: reachesFirst,
+		judge: func(req adapters.JudgeRequest) adapters.Judgment {
+			if req.Input == "task c0" {
+				return adapters.Judgment{Winner: adapters.WinnerAbstain, Reason: "It cannot be seen."}
+			}
+			return gradeByWords(req)
+		}}
+	s.check(t).is(t, verdict.Inconclusive)
+}
+
+func TestAJudgeThatCannotGradeEqualAnswersIsNamed(t *testing.T) {
+	s := scene{base: suiteOf(3, saysGood), answer: func(a asked) string { return a.input },
+		judge: func(adapters.JudgeRequest) adapters.Judgment { return adapters.Judgment{} }}
+	o := s.check(t)
+	o.is(t, verdict.NoRegressionFound, report.GradingFailed)
+	o.shows(t, "there is no map")
+}
+
+func TestAHunkThatOneTargetReachesIsTestedForAll(t *testing.T) {
+	s := scene{base: suiteOf(2, saysGood), answer: always,
+		mapped: `{"hunks": [{"hunk": 1, "cases": []}]}`}
+	s.base["web/AGENTS.md"], s.base["web/"+suitePath] = "Use npm.\n", cases("web", 2, saysGood)
+	s.mapFor = map[string]string{`"c0"`: reachesFirst}
+	if o := s.check(t); len(o.Targets) != 2 || strings.Contains(o.views["report.md"], "Not tested") {
+		t.Error(o.views["report.md"])
+	} else {
+		o.is(t, verdict.NoRegressionFound)
+	}
+}
+
 func TestOneAnswerToEveryInput(t *testing.T) {
 	ungraded := func(adapters.JudgeRequest) adapters.Judgment {
 		return adapters.Judgment{Winner: "tie", Reason: "Same."}
 	}
 	s := scene{base: suiteOf(3, saysGood), answer: func(asked) string { return "Busy." }, judge: ungraded}
+	s.check(t).is(t, verdict.Inconclusive, report.OneAnswer)
+	s = scene{base: gittest.Files{suitePath: cases("c", 2, saysGood) + cases("n", 1, "checks: {not_contains: [x]}")},
+		answer: s.answer}
 	s.check(t).is(t, verdict.Inconclusive, report.OneAnswer)
 	s = scene{base: suiteOf(3, saysGood), answer: func(asked) string { return "good" }}
 	s.check(t).is(t, verdict.NoRegressionFound)
@@ -148,6 +202,20 @@ func TestTheNewTextIsAlwaysCutOffAndTheOldOneWasOnce(t *testing.T) {
 	}
 }
 
+func TestANewTextThatIsMostlyCutOffDoesNotPass(t *testing.T) {
+	for name, cut := range map[string]func(asked) bool{
+		"after its first answer":   func(a asked) bool { return a.isNew() && a.n > 1 },
+		"three times in four":      func(a asked) bool { return a.isNew() && a.n%4 != 1 },
+		"always, the old at times": func(a asked) bool { return a.isNew() || a.n%4 != 0 },
+	} {
+		s := scene{base: suiteOf(3, saysGood),
+			answer: goodUnless(cutOff, func(a asked) bool { return a.input == "task c0" && cut(a) })}
+		if o := s.check(t); o.Verdict != verdict.Incomplete && o.Verdict != verdict.Inconclusive {
+			t.Errorf("%s:\n%s", name, o.views["stdout"])
+		}
+	}
+}
+
 func TestOneUnluckyOldAnswerHidesNothing(t *testing.T) {
 	s := scene{base: suiteOf(8, "checks: {contains: [good]}"), mapped: `{"hunks": [{"hunk": 1, "cases": ["c1"]}]}`,
 		answer: goodUnless("poor", func(a asked) bool { return a.input == "task c0" && (a.isNew() || a.n == 1) })}
@@ -161,7 +229,7 @@ func TestACaseThatNeverPassesCoversNothing(t *testing.T) {
 		answer: goodUnless("poor", func(a asked) bool { return a.input == "task c0" })}
 	o := s.check(t)
 	o.is(t, verdict.Inconclusive)
-	o.shows(t, "A case that never passes covers nothing")
+	o.shows(t, "covers nothing, and only such reach this change: c0")
 }
 
 func TestAddedCasesCannotDiluteTheBasesLosses(t *testing.T) {

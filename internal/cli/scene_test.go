@@ -24,8 +24,8 @@ import (
 
 const (
 	suitePath = ".ruletrial/cases.yml"
-	// Answers that start with these are sent as a reply that was cut off, and as an HTTP error.
-	cutOff, rejected = "(cut off)", "(rejected)"
+	// Answers that start with these are sent as a reply that was cut off, an HTTP error, and a long wait.
+	cutOff, rejected, throttled = "(cut off)", "(rejected)", "(throttled)"
 )
 
 // asked is a request for an answer. N counts those with the same text and input, from 1.
@@ -50,6 +50,8 @@ type scene struct {
 	judge func(adapters.JudgeRequest) adapters.Judgment
 	// mapped is the reply to the question on coverage. If it is empty, that call is rejected.
 	mapped string
+	// mapFor has other replies, for questions that hold some text.
+	mapFor map[string]string
 	env    []string
 
 	repo *gittest.Repo
@@ -91,6 +93,11 @@ func (s *scene) open(t *testing.T) {
 			return false
 		}
 		text := cmp.Or(s.mapped, rejected)
+		for part, reply := range s.mapFor {
+			if strings.Contains(call.User, part) {
+				text = reply
+			}
+		}
 		if !strings.HasPrefix(call.System, "You match changes") {
 			a := asked{text: call.System, input: call.User[strings.LastIndex(call.User, "\n")+1:]}
 			mu.Lock()
@@ -102,6 +109,9 @@ func (s *scene) open(t *testing.T) {
 		switch {
 		case strings.HasPrefix(text, rejected):
 			mockllm.Reject(w, http.StatusBadRequest, "context_length_exceeded")
+		case strings.HasPrefix(text, throttled):
+			w.Header().Set("Retry-After", "600")
+			mockllm.Reject(w, http.StatusTooManyRequests, "rate_limit_exceeded")
 		case strings.HasPrefix(text, cutOff):
 			mockllm.Reply(w, call, text, "length")
 		default:

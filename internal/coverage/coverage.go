@@ -16,7 +16,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
@@ -52,18 +51,6 @@ type Case struct {
 	Context  string `json:"context,omitempty"`
 	Criteria string `json:"criteria,omitempty"`
 	Checks   string `json:"checks,omitempty"`
-}
-
-// Reply is the JSON that the model is asked for.
-type Reply struct {
-	Hunks []Opinion `json:"hunks"`
-}
-
-// Opinion is the model's on one hunk.
-type Opinion struct {
-	Number  int      `json:"hunk"`
-	Matters *bool    `json:"matters"`
-	Cases   []string `json:"cases"`
 }
 
 // Map makes one call. It returns nil for a target with no hunk, and a map with an Error when there is no usable one.
@@ -120,29 +107,6 @@ func questionFor(hunks []report.MappedHunk, cases []plan.Case) (q Question) {
 			Case{c.ID, clip(c.Input), clip(c.Context), clip(c.Criteria), clip(strings.Join(checks, "; "))})
 	}
 	return q
-}
-
-// read puts a reply's opinions on the hunks, and reports whether it has any.
-// A reply that names only unknown cases has none.
-func read(text string, hunks []report.MappedHunk, cases []plan.Case) (usable bool) {
-	var reply Reply
-	if json.Unmarshal(suite.JSONIn(text), &reply) != nil {
-		return false
-	}
-	var named, known bool
-	for _, o := range reply.Hunks {
-		if o.Number < 1 || o.Number > len(hunks) {
-			continue
-		}
-		h := &hunks[o.Number-1]
-		usable, named, h.Matters = true, named || len(o.Cases) > 0, o.Matters == nil || *o.Matters
-		for _, c := range cases {
-			if slices.Contains(o.Cases, c.ID) && !slices.Contains(h.Cases, c.ID) {
-				h.Cases, known = append(h.Cases, c.ID), true
-			}
-		}
-	}
-	return usable && named == known
 }
 
 // Focus returns the target with the cases that the map names in focus. With no usable map it

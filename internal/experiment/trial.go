@@ -125,7 +125,9 @@ func (e *Executor) grade(t *report.Trial, r Request) {
 		return
 	}
 	order := []report.Side{report.Old, report.New}
-	if res := e.Do(e.judgeCall(t, r.Case, order, "identical").Optional()); res.Err == nil && res.Grades != nil {
+	if res := e.Do(e.judgeCall(t, r.Case, order, "identical").Optional()); res.Err != nil {
+		t.GradingError = res.Err.Code
+	} else if res.Grades != nil {
 		t.Grading = new(judgment(order, res.Response))
 	}
 }

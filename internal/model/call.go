@@ -97,7 +97,7 @@ func (c Call) Valid(check func(text string) error) Call {
 	return c
 }
 
-// Optional marks a call that the run can do without. It is paid for once at most, and no fault of it stops the run.
+// Optional marks a call that the run can do without. It is paid for twice at most, and never stops the run.
 func (c Call) Optional() Call {
 	c.optional = true
 	return c

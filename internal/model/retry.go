@@ -35,7 +35,10 @@ func backoff(failures int) time.Duration {
 func (c *Client) persist(call Call) (res Result) {
 	var throttled, transient int
 	for {
-		if res.Response, res.Err = c.attempt(call); res.Err == nil || call.optional && res.Err.Fault != adapters.Throttled {
+		if res.Response, res.Err = c.attempt(call); res.Err == nil {
+			return res
+		}
+		if f := res.Err.Fault; call.optional && f != adapters.Throttled && (f != adapters.Transient || transient > 0) {
 			return res
 		}
 		again := res.Err.RetryAfter <= maxWait
@@ -55,7 +58,9 @@ func (c *Client) persist(call Call) (res Result) {
 			again = false
 		}
 		if !again {
-			c.giveUp(res.Err)
+			if !call.optional {
+				c.giveUp(res.Err)
+			}
 			return res
 		}
 	}
@@ -92,9 +97,14 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 	}
 	c.account(call, fault.Usage, fault)
 	// The run is stopped before this call's place in the pool is free for the next one.
-	if fault.Fault == adapters.Fatal && !call.optional {
+	switch {
+	case call.optional:
+		if fault.Fault == adapters.Throttled && fault.RetryAfter <= maxWait && !c.pool.throttled(ticket, fault.RetryAfter) {
+			fault = &adapters.Error{Code: fault.Code}
+		}
+	case fault.Fault == adapters.Fatal:
 		c.Stop(fault)
-	} else if fault.Fault == adapters.Throttled && !c.pool.throttled(ticket, fault.RetryAfter) {
+	case fault.Fault == adapters.Throttled && !c.pool.throttled(ticket, fault.RetryAfter):
 		c.Stop(diag.Hint(fmt.Errorf("the provider keeps turning calls away: %w", fault),
 			"run it again later, or raise the key's rate limit"))
 	}

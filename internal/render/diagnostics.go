@@ -105,19 +105,23 @@ var noteSentences = map[diag.Code]string{
 		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",
 	report.NewDeclines: "Under the new text the model often refused or was cut off in {n case}: {cases}. " +
 		"Only the answers that it finished were compared. Read them, and see max-tokens.",
+	report.Balks: "The model refused or was cut off more often under the new text than chance explains, " +
+		"in {n case}: {cases}. Read the answers, and see max-tokens.",
+	report.GradingFailed: "Both texts gave the same answer in {n case}, and the call to grade it failed: {cases}. " +
+		"Nothing shows that it passes. Check the judge's model and key, and max-calls.",
 	report.CasesLeftOut: "Left out {n case} that the model refuses or cuts off under the old text too: {cases}. " +
 		"Raise max-tokens, or reword the input.",
 	report.AlreadyFailing: "The old text is already failing {n case} that the new one fails too: {cases}. " +
 		"A case that never passes covers nothing.",
 	report.NothingPasses: "No case passes under either text, so the cases or the model do not fit. " +
 		"Read the answers, then mend the cases or choose a stronger model.",
-	report.OneAnswer: "Every input got one and the same answer under both texts, and nothing shows that it passes. " +
-		"Check the model and its endpoint.",
+	report.OneAnswer: "Every input got one and the same answer under both texts, " +
+		"and most cases do not show that it passes. Check the model and its endpoint.",
 	report.MostLeftOut: "The model refused or cut off {left_out} of {total case} under the old text too. " +
 		"Raise max-tokens, or reword the cases.",
 	report.NeverJudged: "The judge abstained on every case. Write criteria that an answer can be seen to meet.",
-	report.ExtraCutShort: "The trials that look for occasional harm were cut short, by max-calls or by a failed call. " +
-		"A case that fails only at times may have been missed.",
+	report.ExtraCutShort: "The trials that look for occasional harm were cut short, by max-calls or by calls " +
+		"that gave no answer. A case that fails only at times may have been missed.",
 	report.ChecksTraded: "The new text fails a check that the old one passes, and passes another in its place, " +
 		"in {n case}: {cases}.",
 	report.LongerWins: "The longer answer won in {longer} of {decided} decided cases. " +

@@ -10,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 // PassRate says how many of a side's answers passed: "5 of 6".
@@ -62,6 +63,18 @@ func gradedCases(t report.Target) (cases []report.Case) {
 
 // wouldCatch words a note on sensitivity.
 func wouldCatch(n diag.Counts) string {
+	switch blind := n["blind_cases"]; {
+	case blind == 0:
+		return chanceToCatch(n)
+	case n["focus_cases"]+n["other_cases"] == 0:
+		return "Harm would hardly show, since every case seldom passes or was not judged."
+	default:
+		return fmt.Sprintf("%s That leaves out %s in which harm would hardly show: seldom passed, or not judged.",
+			chanceToCatch(n), words.Count(blind, "case"))
+	}
+}
+
+func chanceToCatch(n diag.Counts) string {
 	times := func(percent int) string {
 		if percent < 5 {
 			return "less than once in 10"
@@ -79,10 +92,13 @@ func wouldCatch(n diag.Counts) string {
 		words.Count(n["focus_cases"], "case"), times(n["other_percent"]), words.Number(n["other_cases"]))
 }
 
-// Reach says how much of a change the cases reach, or is "" without a map.
+// Reach says how much of a change the cases reach, or that nobody knows where a pass depends on it.
 func Reach(t report.Target) string {
-	if t.Coverage == nil || t.Coverage.Error != "" {
+	switch c := t.Coverage; {
+	case c == nil || c.Error != "" && t.Verdict != verdict.NoRegressionFound:
 		return ""
+	case c.Error != "":
+		return "Whether any case reaches this edit is not known: there is no map (" + Label(c.Error) + ")."
 	}
 	reached, unreached := t.Reach()
 	matter, all := len(reached)+len(unreached), len(t.Coverage.Hunks)
@@ -106,7 +122,8 @@ func Unreached(h report.MappedHunk) string {
 	if len(h.Cases) == 0 {
 		return "No case reaches this change."
 	}
-	return "A case that never passes covers nothing, and only these reach this change: " + names(h.Cases) + "."
+	return "A case that never passes, is left out or is not judged covers nothing, and only such reach this change: " +
+		names(h.Cases) + "."
 }
 
 var plainPath = regexp.MustCompile(`^[\w./][\w./-]*$`)

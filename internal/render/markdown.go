@@ -111,7 +111,7 @@ func (m *markdown) coverage() {
 	shown, first := 0, once()
 	for _, t := range m.targets[:min(len(m.targets), m.lines)] {
 		if text := Reach(t); text != "" {
-			m.printf("\n<code>%s</code> %s\n", inMarkdown(words.Clip(t.Path, 200)), text)
+			m.printf("\n<code>%s</code> %s\n", inMarkdown(words.Clip(t.Path, 200)), m.text(text))
 		}
 		_, unreached := t.Reach()
 		for _, h := range unreached {

@@ -144,7 +144,7 @@ func TargetSummary(t report.Target) string {
 	case len(t.Reasons) > 0 && t.Verdict == verdict.NotEvaluated:
 		return Reasons(t) + " As for its description: " + result(t.Comparison)
 	case derive.Untested(t):
-		return "No case reaches what this edit changes, so it was not tested."
+		return "No working case reaches what this edit changes, so it was not tested."
 	default:
 		return result(t.Comparison)
 	}
@@ -231,7 +231,7 @@ func leadNote(c *report.Comparison) int {
 	codes := []diag.Code{report.Sensitivity}
 	if c.Summary.Verdict == verdict.Inconclusive {
 		codes = []diag.Code{report.StillSuspect, report.AnswersRepeat, report.JudgeUnreliable, report.NothingPasses,
-			report.OneAnswer, report.MostLeftOut, report.NeverJudged}
+			report.OneAnswer, report.MostLeftOut, report.NeverJudged, report.Balks}
 	}
 	return slices.IndexFunc(c.Notes, func(n diag.Diagnostic) bool { return slices.Contains(codes, n.Code) })
 }

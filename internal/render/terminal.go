@@ -123,8 +123,12 @@ func (t *terminal) coverage(target report.Target) {
 		t.line(2, plain, text)
 	}
 	_, unreached := target.Reach()
-	for _, h := range unreached[:min(len(unreached), 4)] {
+	const most = 4
+	for _, h := range unreached[:min(len(unreached), most)] {
 		t.hunk("Not tested: "+Place(h.Hunk)+". "+Unreached(h), h.Hunk)
+	}
+	if more := len(unreached) - most; more > 0 {
+		t.line(2, plain, "Not tested: "+words.Count(more, "more change")+", which the report has.")
 	}
 	if len(unreached) > 0 {
 		t.line(2, yellow, ToReach(target))

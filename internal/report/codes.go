@@ -23,6 +23,8 @@ const (
 	MostLeftOut     diag.Code = "most_cases_left_out"
 	NeverJudged     diag.Code = "judge_always_abstained"
 	ExtraCutShort   diag.Code = "extra_trials_cut_short"
+	GradingFailed   diag.Code = "grading_failed"
+	Balks           diag.Code = "new_text_declined_more"
 	Sensitivity     diag.Code = "sensitivity"
 	SameJudge       diag.Code = "judge_is_generator"
 )

@@ -170,7 +170,7 @@ type Case struct {
 type PassRate struct {
 	Passed int `json:"passed"`
 	Failed int `json:"failed"`
-	// Ungraded answers fail nothing, but have a criterion with no grade.
+	// Ungraded answers fail nothing, but the judge left a criterion with no grade.
 	Ungraded int `json:"ungraded"`
 }
 
@@ -183,10 +183,16 @@ type UnmetCriterion struct {
 	Sides[int]
 }
 
-// NeverPasses reports whether every answer to the case failed, on both sides.
+// NeverPasses reports whether no answer to the case passed, and on each side at least half are known to fail.
 func (c Case) NeverPasses() bool {
-	failed := c.Passes.Old.Failed + c.Passes.New.Failed
-	return failed > 0 && failed == c.Passes.Old.Total()+c.Passes.New.Total()
+	fails := func(r PassRate) bool { return r.Passed == 0 && r.Failed >= r.Ungraded }
+	return c.Passes.Old.Failed+c.Passes.New.Failed > 0 && fails(c.Passes.Old) && fails(c.Passes.New)
+}
+
+// Covers reports whether the case could have shown harm: it was answered and judged, and can pass.
+func (c Case) Covers() bool {
+	unjudged := c.Better == verdict.Abstain && c.Passes.Old.Passed+c.Passes.New.Passed == 0
+	return !c.NeverPasses() && c.Standing != verdict.LeftOut && !unjudged
 }
 
 // Regressed returns the indexes of the cases that the policy holds against the change.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 // Coverage says which cases reach which hunk. It is a model's opinion.
@@ -25,20 +24,20 @@ type MappedHunk struct {
 	Cases   []string `json:"cases"`
 }
 
-// Reach sorts the hunks that matter by whether a case reaches them.
-// A case that was left out or never passes reaches none.
+// Reach sorts the hunks that matter by whether a case covers them, here or in another target.
 func (t Target) Reach() (reached, unreached []MappedHunk) {
 	if t.Coverage == nil || t.Comparison == nil {
 		return nil, nil
 	}
 	tests := map[string]bool{}
 	for _, c := range t.Comparison.Cases {
-		tests[c.ID] = !c.NeverPasses() && c.Standing != verdict.LeftOut
+		tests[c.ID] = c.Covers()
 	}
 	for _, h := range t.Coverage.Hunks {
 		switch {
 		case !h.Matters:
-		case slices.ContainsFunc(h.Cases, func(id string) bool { return tests[id] }), slices.Contains(t.Blame, h.Hunk):
+		case slices.ContainsFunc(h.Cases, func(id string) bool { return tests[id] }), slices.Contains(t.Blame, h.Hunk),
+			slices.Contains(t.ReachedElsewhere, h.Number):
 			reached = append(reached, h)
 		default:
 			unreached = append(unreached, h)

@@ -87,6 +87,8 @@ type Target struct {
 	// Drafted are cases that a model wrote from the change. A comparison on them is advice only.
 	Drafted  []suite.Case `json:"drafted_cases,omitempty"`
 	Coverage *Coverage    `json:"coverage,omitempty"`
+	// ReachedElsewhere numbers the hunks of Coverage that only the cases of another target reach.
+	ReachedElsewhere []int `json:"reached_elsewhere,omitempty"`
 	// Blame holds the hunks that were shown to cause the regression.
 	Blame       []instructions.Hunk `json:"blame"`
 	BlameSearch *BlameSearch        `json:"blame_search,omitempty"`

@@ -42,6 +42,8 @@ type Trial struct {
 	Better             verdict.Outcome              `json:"better,omitempty"`
 	// Grading is the judge's view of identical answers. Only its grades count.
 	Grading *Judgment `json:"grading,omitempty"`
+	// GradingError is the code with which the call for that failed.
+	GradingError string `json:"grading_error,omitempty"`
 	// Extra marks a trial that was only for sensitivity.
 	Extra bool `json:"extra,omitempty"`
 	// Redacted lists the sides whose answer had a key taken out, after its checks.

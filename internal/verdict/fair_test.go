@@ -19,11 +19,11 @@ func coin(ties float64) []draw {
 	return []draw{{Trial{Outcome: Old}, each}, {Trial{Outcome: New}, each}, {Trial{Outcome: Tie}, ties}}
 }
 
-// copies come from a model that has two pairs of answers to give.
+// copies come from a model that has two pairs of answers to give. Grades decide the second.
 func copies() (all []draw) {
 	for pair := range uint64(2) {
-		all = append(all, draw{Trial{Outcome: Old, Judged: true, Pair: pair}, 0.25},
-			draw{Trial{Outcome: New, Judged: true, Pair: pair}, 0.25})
+		all = append(all, draw{Trial{Outcome: Old, Judged: true, Pair: pair, Broke: pair}, 0.25},
+			draw{Trial{Outcome: New, Judged: true, Pair: pair, Mended: pair}, 0.25})
 	}
 	return all
 }

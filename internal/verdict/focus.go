@@ -208,6 +208,7 @@ func (f *focused) describeCases() {
 	for _, g := range f.groups {
 		for _, h := range g.cases {
 			result := CaseResult{Better: h.better(), Failed: h.failed, Reruns: h.reruns, FailsChecks: h.failsChecks()}
+			result.Balks = h.balks
 			switch {
 			case h.leftOut:
 				result.Standing = LeftOut
@@ -233,10 +234,10 @@ func (f *focused) verdict(harmed bool, votes *confirmation) Verdict {
 		return Regression
 	case f.anyFailsChecks():
 		return FailedChecks
+	case f.some(func(h *history) bool { return h.balks }), f.standing(Repeating)+f.standing(Suspect) > 0:
+		return Inconclusive
 	case f.Total.Total() == 0:
 		return NotEvaluated
-	case f.standing(Repeating)+f.standing(Suspect) > 0:
-		return Inconclusive
 	case votes.improved():
 		return CandidateImprovement
 	default:

@@ -6,11 +6,12 @@ import (
 )
 
 const (
-	// mostTries is how many trials of a case the model may decline before it is left out, and
-	// bothTries how many if it has never answered under either text.
+	// mostTries is how many trials of a case the model may decline before it is left out: twice
+	// that if only the old text was ever answered, and bothTries if neither was.
 	mostTries, bothTries = 6, 2
-	// refusalChance is the most chance with which the new text may be blamed for declined replies.
-	refusalChance = 0.005
+	// refusalChance is the most chance with which the new text may be blamed for declined replies,
+	// and doubtChance that with which they may hold back a pass.
+	refusalChance, doubtChance = 0.005, 0.05
 )
 
 // history is a case's trials, sorted for rule 2.
@@ -26,10 +27,14 @@ type history struct {
 	lead, sinceLoss int
 	// copiedLosses are those that only repeated an earlier pair of answers.
 	copiedLosses int
+	// changes counts the later trials whose pair of answers is not that of the trial before.
+	changes int
 	// lostFirstRound depends on the first wave alone, so it may set the share of a bet on later trials.
 	lostFirstRound bool
 	// cutShort is true when an extra trial failed.
 	cutShort bool
+	// balks is true when the new text seems to be declined more often than the old.
+	balks bool
 	// retry is true when the last trial was declined and another may settle why,
 	// and pressing when that was under the new text alone.
 	retry, pressing bool
@@ -48,6 +53,13 @@ func (r Rule) history(c Case, seen map[uint64]bool) history {
 		}
 		if len(read) == 0 && t.Judged {
 			h.twin, seen[t.Pair] = seen[t.Pair], true
+		}
+		if h.samples() && t.Broke|t.Mended != 0 {
+			// Grades on answers that are known to be fresh count every time, as checks do.
+			t.Judged = false
+		}
+		if n := len(read); n > 0 && i >= r.Repeats && t.Pair != read[n-1].Pair {
+			h.changes++
 		}
 		fair, copied := watch.Read(t), t.IsCopy(read) || h.twin && len(read) == 0
 		if watch.traded {
@@ -83,6 +95,9 @@ func (r Rule) history(c Case, seen map[uint64]bool) history {
 	return h
 }
 
+// samples reports whether the answers keep changing, as they would not behind a cache.
+func (h *history) samples() bool { return h.changes >= 2 }
+
 // noteFailures tells a case that the model cannot answer under either text, which is left out, from
 // one that the new text makes it decline, which must not pass. It goes by the rates of all replies.
 func (h *history) noteFailures() {
@@ -102,10 +117,17 @@ func (h *history) noteFailures() {
 			h.failed = true
 		}
 	}
+	if new.Declined+old.Declined == 0 && !h.cutShort {
+		return
+	}
+	chance, tries := chanceOfSoFewAnswers(new, old), mostTries
+	if h.balks = chance <= doubtChance; new.Answered == 0 && old.Answered > 0 {
+		tries *= 2
+	}
 	switch hopeless := declined >= bothTries && old.Answered+new.Answered == 0; {
-	case early && declined >= maxDeclines && chanceOfSoFewAnswers(new, old) <= refusalChance:
+	case early && declined >= maxDeclines && chance <= refusalChance:
 		h.failed = true
-	case declined >= mostTries || hopeless:
+	case declined >= tries || hopeless:
 		h.leftOut, h.retry, h.cutShort = len(h.done) == 0, false, len(h.done) > 0
 	case h.retry && !h.pressing || h.cutShort:
 		// Until a fresh try says otherwise.
@@ -130,8 +152,25 @@ func (h *history) runnable() bool {
 	return !h.failed && !h.starved && !h.cutShort && (!h.leftOut || h.retry)
 }
 
+// share is the part of the trials with an outcome that match.
+func (h *history) share(match func(Trial) bool) (sum float64) {
+	for _, t := range h.done {
+		sum += oneIf(match(t))
+	}
+	return sum / float64(max(len(h.done), 1))
+}
+
+func neitherPasses(t Trial) bool { return t.NeitherPasses }
+
+// neverPasses allows for trials in which the judge gave no grade.
 func (h *history) neverPasses() bool {
-	return len(h.done) > 0 && !slices.ContainsFunc(h.done, func(t Trial) bool { return !t.NeitherPasses })
+	return h.share(neitherPasses) >= 0.5 && h.share(func(t Trial) bool { return t.NeitherPasses || t.Ungraded }) == 1
+}
+
+// blind reports whether harm would hardly show in the case.
+func (h *history) blind() bool {
+	return h.leftOut || h.neverPasses() || h.share(neitherPasses) > 0.5 ||
+		h.share(func(t Trial) bool { return t.Outcome == Abstain }) == 1
 }
 
 // failsChecks reports whether an added case has shown that it cannot pass.
@@ -147,6 +186,9 @@ func (h *history) failsChecks() bool {
 // repeats reports whether the case kept losing with answers that the judge had seen.
 func (h *history) repeats(needed int) bool {
 	total := h.first.plus(h.reruns)
+	if h.samples() && h.share(func(t Trial) bool { return t.Outcome == Old && t.Broke == 0 }) == 0 {
+		return false
+	}
 	return h.suspect() && h.standing(needed) == Repeating ||
 		h.copiedLosses >= 3 && total.Losses-total.Wins >= 4 && h.copiedLosses >= h.all.Losses
 }

@@ -55,6 +55,8 @@ type CaseResult struct {
 	Failed bool
 	// FailsChecks is true when the case counts towards FailedChecks.
 	FailsChecks bool
+	// Balks is true when the new text seems to be declined more often than the old. Only rule 2 says so.
+	Balks bool
 	// Reruns are the trials after the first round.
 	Reruns Tally
 }

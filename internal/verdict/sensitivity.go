@@ -8,9 +8,9 @@ type Sensitivity struct {
 	Chance float64
 }
 
-// Sensitivity estimates that for the cases in focus and for the others, leaving out those that never
-// pass. It plays the rule's reruns on one case, whose trials are half as this run's are by chance
-// and half losses, as far as the judge is steady enough to see them.
+// Sensitivity estimates that for the cases in focus and for the others, leaving out those in which
+// harm would hardly show. It plays the rule's reruns on one case, whose trials are half as this run's
+// are by chance and half losses, as far as the judge is steady enough to see them.
 func (r Rule) Sensitivity(cases []Case) (inFocus, others Sensitivity) {
 	f := r.focused(cases, &Decision{})
 	for _, g := range f.groups {
@@ -20,7 +20,7 @@ func (r Rule) Sensitivity(cases []Case) (inFocus, others Sensitivity) {
 		}
 		known := map[kind]float64{}
 		for _, h := range g.cases {
-			if h.leftOut || h.neverPasses() {
+			if h.blind() {
 				continue
 			}
 			k := kind{max(h.FocusTrials, r.Repeats), h.FocusTrials > 0}

@@ -60,6 +60,8 @@ type Trial struct {
 	Broke, Mended uint64
 	// NeitherPasses is true when each answer fails a check or a criterion.
 	NeitherPasses bool
+	// Ungraded is true when the judge was asked, and neither answer is known to pass.
+	Ungraded bool
 	// Extra marks a trial that was only for sensitivity.
 	Extra bool
 	// Old and New count each side's replies.

@@ -36,6 +36,7 @@ func sensitivity(c *report.Comparison) diag.Diagnostic {
 	return diag.Diagnostic{Code: report.Sensitivity, Level: diag.Notice, Counts: diag.Counts{
 		"focus_cases": inFocus.Cases, "focus_percent": percent(inFocus),
 		"other_cases": others.Cases, "other_percent": percent(others),
+		"blind_cases": len(c.Cases) - inFocus.Cases - others.Cases,
 	}}
 }
 
@@ -46,13 +47,14 @@ func cutShort(c *report.Comparison, d verdict.Decision) bool {
 
 func thinEvidence(c *report.Comparison, d verdict.Decision) (diag.Code, diag.Counts) {
 	tried := slices.DeleteFunc(slices.Clone(c.Cases), func(rc report.Case) bool { return rc.Standing == verdict.LeftOut })
+	passing := slices.DeleteFunc(slices.Clone(tried), func(rc report.Case) bool { return rc.Passes.New.Passed == 0 })
 	all := func(match func(report.Case) bool) bool {
 		return !slices.ContainsFunc(tried, func(rc report.Case) bool { return !match(rc) })
 	}
 	switch {
 	case 2*len(tried) < len(c.Cases):
 		return report.MostLeftOut, diag.Counts{"left_out": c.Summary.LeftOut, "total": len(c.Cases)}
-	case all(func(rc report.Case) bool { return rc.Passes.New.Passed == 0 }) && oneAnswerToAll(c):
+	case 2*len(passing) <= len(tried) && oneAnswerToAll(c):
 		return report.OneAnswer, nil
 	case all(report.Case.NeverPasses):
 		return report.NothingPasses, nil

@@ -12,6 +12,7 @@ import (
 
 // Gate derives the verdicts, and whether the gate passes, from the targets' comparisons.
 func Gate(g *report.Gate) {
+	shareReach(g.Targets)
 	verdicts := make([]verdict.Verdict, len(g.Targets))
 	for i := range g.Targets {
 		g.Targets[i].Verdict = verdictOf(g.Targets[i])
@@ -24,6 +25,26 @@ func Gate(g *report.Gate) {
 		}
 	}
 	g.Passed = ExitCode(g) == 0
+}
+
+// shareReach lets one target's cases speak for a hunk in all that load it, as nested files load the root's.
+func shareReach(targets []report.Target) {
+	tested := map[instructions.Hunk]bool{}
+	for i := range targets {
+		targets[i].ReachedElsewhere = nil
+		reached, _ := targets[i].Reach()
+		for _, h := range reached {
+			tested[h.Hunk] = true
+		}
+	}
+	for i, t := range targets {
+		_, unreached := t.Reach()
+		for _, h := range unreached {
+			if tested[h.Hunk] {
+				targets[i].ReachedElsewhere = append(targets[i].ReachedElsewhere, h.Number)
+			}
+		}
+	}
 }
 
 // pooledVote counts a case once where targets share its old text, since they then share its old answers too.

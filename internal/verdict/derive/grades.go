@@ -115,7 +115,7 @@ func passRates(rc report.Case, spec suite.Case) (rates report.Sides[report.PassR
 				rate.Failed++
 			case spec.Criteria == "" || allMet(grades):
 				rate.Passed++
-			default:
+			case t.Status == report.Evaluated:
 				rate.Ungraded++
 			}
 			for i, g := range grades[:min(len(grades), len(unmet))] {

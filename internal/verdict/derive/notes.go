@@ -39,8 +39,14 @@ func notes(c *report.Comparison, d verdict.Decision) (all []diag.Diagnostic) {
 	about(report.AnswersRepeat, diag.Warning, is(verdict.Repeating))
 	note(report.JudgeUnreliable, diag.Warning, !c.Config.Graded() && d.JudgeUnreliable(),
 		diag.Counts{"unclear": d.Muddled, "judged": d.Judged})
-	about(report.NewDeclines, diag.Warning, declinesUnderNew)
+	balks := map[string]bool{}
+	for i, result := range d.Cases {
+		balks[c.Cases[i].ID] = result.Balks && !result.Failed
+	}
+	about(report.Balks, diag.Warning, func(rc report.Case) bool { return balks[rc.ID] })
+	about(report.NewDeclines, diag.Warning, func(rc report.Case) bool { return !balks[rc.ID] && declinesUnderNew(rc) })
 	about(report.CasesLeftOut, diag.Warning, is(verdict.LeftOut))
+	about(report.GradingFailed, diag.Warning, gradingFailed)
 	note(report.ExtraCutShort, diag.Warning, cutShort(c, d), nil)
 	if !slices.ContainsFunc(c.Notes, func(n diag.Diagnostic) bool { return n.Code == report.NothingPasses }) {
 		about(report.AlreadyFailing, diag.Warning, is(verdict.AlreadyFailing))
@@ -60,6 +66,11 @@ func notes(c *report.Comparison, d verdict.Decision) (all []diag.Diagnostic) {
 
 func abstained(c report.Case) bool {
 	return slices.ContainsFunc(c.Trials, func(t report.Trial) bool { return t.Better == verdict.Abstain })
+}
+
+func gradingFailed(c report.Case) bool {
+	return c.Passes.New.Passed+c.Passes.New.Failed == 0 &&
+		slices.ContainsFunc(c.Trials, func(t report.Trial) bool { return t.GradingError != "" })
 }
 
 // declinesUnderNew reports whether the new text had at least two declined replies more than the old.

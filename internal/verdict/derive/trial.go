@@ -120,6 +120,8 @@ func Evidence(t report.Trial) verdict.Trial {
 		e.Broke, e.Mended = changedItems(t)
 		e.NeitherPasses = AnswerFails(t, report.Old) && AnswerFails(t, report.New)
 		e.Outcome, e.Judged = t.Better, len(t.Judgments) > 0
+		e.Ungraded = (e.Judged || t.Grading != nil || t.GradingError != "") &&
+			!allMet(Grades(t, report.Old)) && !allMet(Grades(t, report.New))
 		if e.Judged {
 			e.Pair = digest(t.Answers[report.Old]) + digest(t.Answers[report.New])
 		}
