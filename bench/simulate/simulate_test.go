@@ -14,6 +14,7 @@ func TestTheRequirementsAreMet(t *testing.T) {
 	s.power(steadyGoals(), steady())
 	s.honesty(steady())
 	s.power(typicalGoals(), worlds()[0])
+	s.runs = 100
 	s.blame()
 	for _, miss := range s.misses {
 		t.Error("missed:", miss)
