@@ -71,8 +71,8 @@ type Executor struct {
 	// Progress, if set, is told the trials ended and planned so far, by one goroutine at a time.
 	Progress func(ended, planned int)
 
-	// window bounds the trials under way. It keeps the pool full, and lets trials end
-	// one after another where an unbounded queue would put every judge call last.
+	// window bounds the trials under way. It keeps the pool full though a trial's judgments come in
+	// turn, and lets trials end one after another where an unbounded queue would put every judge call last.
 	window  *semaphore.Weighted
 	mu      sync.Mutex
 	ended   atomic.Int64
@@ -82,7 +82,7 @@ type Executor struct {
 // NewExecutor returns an executor that lives as long as ctx. The store may be nil.
 func NewExecutor(ctx context.Context, s *config.Settings, models model.Pair, store *cache.Store) *Executor {
 	e := &Executor{Client: model.NewClient(ctx, s, models, store), Settings: s, Models: models}
-	e.window = semaphore.NewWeighted(2*int64(e.Concurrency()) - 1)
+	e.window = semaphore.NewWeighted(4*int64(e.Concurrency()) - 3)
 	return e
 }
 
