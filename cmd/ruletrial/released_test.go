@@ -58,7 +58,7 @@ func leaves(t *testing.T, text string, positions bool) map[string]string {
 }
 
 func TestReleasedReportsOpenWholeVerifyAndRender(t *testing.T) {
-	for _, path := range glob(t, released, "reports/*.json") {
+	for _, path := range append(glob(t, released, "reports/*.json"), glob(t, released, "../rule-2/*.json")...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			file, err := report.Read(path)
 			if err != nil {
