@@ -19,7 +19,9 @@ func TestAnthropic(t *testing.T) {
 		theirs sdk.MessageNewParams
 	}{
 		"defaults": {theirs: sdk.MessageNewParams{MaxTokens: 16000, OutputConfig: sdk.OutputConfigParam{
-			Format: sdk.JSONOutputFormatParam{Schema: schema(map[string]any{"type": "string"}, map[string]any{"type": "array"})},
+			Format: sdk.JSONOutputFormatParam{
+				Schema: schema(map[string]any{"type": "string"}, map[string]any{"type": "array"}),
+			},
 		}}},
 		"settings": {
 			adapters.Config{Reasoning: "low", MaxTokens: 99, ResponseFormat: "text"},

@@ -92,7 +92,8 @@ func decode[T any](t *testing.T, data []byte) (v T) {
 func schema(reason, grades map[string]any) map[string]any {
 	oneOf := func(values ...string) map[string]any { return map[string]any{"type": "string", "enum": values} }
 	object := func(properties map[string]any, required ...string) map[string]any {
-		return map[string]any{"type": "object", "additionalProperties": false, "required": required, "properties": properties}
+		return map[string]any{"type": "object", "additionalProperties": false,
+			"required": required, "properties": properties}
 	}
 	grade := oneOf("met", "unmet", "unknown")
 	grades["items"] = object(map[string]any{"a": grade, "b": grade}, "a", "b")
