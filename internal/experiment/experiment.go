@@ -71,8 +71,8 @@ type Executor struct {
 	// Progress, if set, is told the trials ended and planned so far, by one goroutine at a time.
 	Progress func(ended, planned int)
 
-	// window bounds the trials under way. It keeps the pool full though a trial's judgments come in
-	// turn, and lets trials end one after another where an unbounded queue would put every judge call last.
+	// window bounds the trials under way. It keeps the pool full, and lets trials end
+	// one after another where an unbounded queue would put every judge call last.
 	window  *semaphore.Weighted
 	mu      sync.Mutex
 	ended   atomic.Int64
@@ -82,9 +82,11 @@ type Executor struct {
 // NewExecutor returns an executor that lives as long as ctx. The store may be nil.
 func NewExecutor(ctx context.Context, s *config.Settings, models model.Pair, store *cache.Store) *Executor {
 	e := &Executor{Client: model.NewClient(ctx, s, models, store), Settings: s, Models: models}
-	e.window = semaphore.NewWeighted(4*int64(e.Concurrency()) - 3)
+	e.window = semaphore.NewWeighted(int64(e.windowSize()))
 	return e
 }
+
+func (e *Executor) windowSize() int { return 2*e.Concurrency() - 1 }
 
 func (e *Executor) advance(ended int64, planned int) {
 	e.mu.Lock()
@@ -130,12 +132,17 @@ func (x *Experiment[C]) run(wave []Request) {
 	e.advance(0, len(wave))
 	var wg sync.WaitGroup
 	for i, req := range wave {
-		if e.window.Acquire(e.Context(), 1) != nil {
+		// Once trials are ending, the last ones start together. Their judgments come in turn, and would idle the pool.
+		places := int64(1)
+		if size := e.windowSize(); i > size && len(wave)-i < size {
+			places = 0
+		}
+		if e.window.Acquire(e.Context(), places) != nil {
 			break
 		}
 		x.update(func(ev *Evidence) { ev.Trials = append(ev.Trials, Trial{req, e.begin(req)}) })
 		wg.Go(func() {
-			defer e.window.Release(1)
+			defer e.window.Release(places)
 			t := e.try(req)
 			x.update(func(ev *Evidence) { ev.Trials[first+i].Trial = t })
 			e.advance(1, 0)
