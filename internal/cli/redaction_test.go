@@ -19,16 +19,15 @@ func TestAValueThatIsNotTheRunsKeyStaysInAnswers(t *testing.T) {
 
 func TestChecksSeeAKeyThatNothingKeeps(t *testing.T) {
 	const key = "sk-made-up-0123456789"
-	cache := t.TempDir()
 	s := scene{base: suiteOf(1, "checks: {not_contains: [sk-made]}"), env: []string{"OPENAI_API_KEY=" + key},
 		answer: goodUnless("Use "+key, asked.isNew)}
 	// The second run has the cache of the first.
 	for range 2 {
-		o := s.check(t, "--cache-dir", cache)
+		o := s.check(t)
 		o.is(t, verdict.Regression)
 		o.shows(t, "redacted")
-		_ = fs.WalkDir(os.DirFS(cache), ".", func(name string, _ fs.DirEntry, _ error) error {
-			data, _ := fs.ReadFile(os.DirFS(cache), name)
+		_ = fs.WalkDir(os.DirFS(s.cache), ".", func(name string, _ fs.DirEntry, _ error) error {
+			data, _ := fs.ReadFile(os.DirFS(s.cache), name)
 			o.views["cache/"+name] = string(data)
 			return nil
 		})

@@ -54,8 +54,8 @@ type scene struct {
 	mapFor map[string]string
 	env    []string
 
-	repo *gittest.Repo
-	url  string
+	repo       *gittest.Repo
+	url, cache string
 }
 
 // cases returns a suite in which case "id3" has the input "task id3". Each has these further fields.
@@ -125,7 +125,7 @@ func (s *scene) open(t *testing.T) {
 	base, edit := gittest.Files{"AGENTS.md": "Old text.\n"}, gittest.Files{"AGENTS.md": "New text, longer.\n"}
 	maps.Copy(base, s.base)
 	maps.Copy(edit, s.edit)
-	s.url, s.repo = server.URL, gittest.New(t)
+	s.url, s.cache, s.repo = server.URL, t.TempDir(), gittest.New(t)
 	s.repo.Commit(base)
 	s.repo.Write(edit)
 	t.Chdir(s.repo.Dir)
@@ -149,6 +149,9 @@ func (s *scene) check(t *testing.T, flags ...string) outcome {
 	saved := filepath.Join(dir, "report.json")
 	args := []string{"check", "--model", "openai/m", "--judge-model", "openai/j", "--base-url", s.url,
 		"--concurrency", "1", "--out", dir}
+	if !slices.Contains(flags, "--no-cache") {
+		args = append(args, "--cache-dir", s.cache)
+	}
 	o := outcome{code: Run(t.Context(), append(args, flags...), env, nil, &stdout, &stderr)}
 	o.views = map[string]string{"stdout": stdout.String()}
 	files, _ := os.ReadDir(dir)
