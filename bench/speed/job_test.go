@@ -44,16 +44,14 @@ type job struct {
 	repo  *gittest.Repo
 	url   string
 	cases int
-	// calls counts those of trials. The one that maps coverage is timed, but not counted.
-	calls   atomic.Int64
-	replies atomic.Int64
+	// Of the calls, maps are those for coverage. They are timed, but belong to no case.
+	calls, maps atomic.Int64
 }
 
 func newJob(b *testing.B, cases int, latency time.Duration) *job {
 	j := &job{b: b, repo: gittest.New(b), cases: cases}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		n := j.replies.Add(1)
-		j.calls.Add(1)
+		n := j.calls.Add(1)
 		var req struct{ Model string }
 		body, err := io.ReadAll(r.Body)
 		if err != nil || json.Unmarshal(body, &req) != nil {
@@ -66,7 +64,7 @@ func newJob(b *testing.B, cases int, latency time.Duration) *job {
 		// Both judges pick the first answer, so no trial is rerun or saves its second judgment.
 		verdicts := map[string]string{"judge": `{"reason": "It is more helpful.", "winner": "a"}`, "index": "0"}
 		if req.Model == "judge" && bytes.Contains(body, []byte("Which cases reach")) {
-			j.calls.Add(-1)
+			j.maps.Add(1)
 			verdicts["judge"] = `{"hunks": [{"hunk": 1, "matters": false, "cases": []}]}`
 		}
 		mockllm.Reply(w, mockllm.Call{Model: req.Model}, cmp.Or(verdicts[req.Model], answer), "stop")
@@ -115,8 +113,9 @@ func (j *job) median(runs, callsPerCase int, env []string, command ...string) fi
 	var all []figures
 	for range runs {
 		j.calls.Store(0)
+		j.maps.Store(0)
 		all = append(all, measure(j.b, j.repo.Dir, append(env, j.repo.Env...), command...))
-		if got := int(j.calls.Load()); got != callsPerCase*j.cases {
+		if got := int(j.calls.Load() - j.maps.Load()); got != callsPerCase*j.cases {
 			j.b.Fatalf("%s made %d calls for %d cases", command[0], got, j.cases)
 		}
 	}

@@ -99,6 +99,7 @@ func (c *Client) attempt(call Call) (Response, *adapters.Error) {
 	// The run is stopped before this call's place in the pool is free for the next one.
 	switch {
 	case call.optional:
+		// It waits with the others. Where they would stop the run, it only fails for good.
 		if fault.Fault == adapters.Throttled && fault.RetryAfter <= maxWait && !c.pool.throttled(ticket, fault.RetryAfter) {
 			fault = &adapters.Error{Code: fault.Code}
 		}

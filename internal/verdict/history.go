@@ -117,11 +117,9 @@ func (h *history) noteFailures() {
 			h.failed = true
 		}
 	}
-	if new.Declined+old.Declined == 0 && !h.cutShort {
-		return
-	}
 	chance, tries := chanceOfSoFewAnswers(new, old), mostTries
-	if h.balks = chance <= doubtChance; new.Answered == 0 && old.Answered > 0 {
+	h.balks = chance <= doubtChance
+	if new.Answered == 0 && old.Answered > 0 {
 		tries *= 2
 	}
 	switch hopeless := declined >= bothTries && old.Answered+new.Answered == 0; {
@@ -141,6 +139,9 @@ func (r Replies) plus(s Replies) Replies {
 
 // chanceOfSoFewAnswers is Fisher's exact test that one side answers less often than the other.
 func chanceOfSoFewAnswers(side, other Replies) (p float64) {
+	if side.Declined == 0 {
+		return 1
+	}
 	n, m, answers := side.Answered+side.Declined, other.Answered+other.Declined, side.Answered+other.Answered
 	for k := max(0, answers-m); k <= side.Answered; k++ {
 		p += heads(n, k) * heads(m, answers-k) / heads(n+m, answers)

@@ -218,7 +218,7 @@ func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
 		for i, c := range cases {
 			failed := slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Failure == CallFailed && !t.Extra })
 			open := d.Cases[i].Standing == Suspect && d.Verdict.ExitCode() == 0
-			if len(c.Trials) > 70 || failed && d.Verdict != Incomplete || open {
+			if len(c.Trials) > 64 || failed && d.Verdict != Incomplete || open {
 				t.Fatalf("rule %d, %q: %s after %d trials of one case", rule.Version, example, d.Verdict, len(c.Trials))
 			}
 		}

@@ -2,7 +2,6 @@ package derive
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -46,23 +45,27 @@ func cutShort(c *report.Comparison, d verdict.Decision) bool {
 }
 
 func thinEvidence(c *report.Comparison, d verdict.Decision) (diag.Code, diag.Counts) {
-	tried := slices.DeleteFunc(slices.Clone(c.Cases), func(rc report.Case) bool { return rc.Standing == verdict.LeftOut })
-	passing := slices.DeleteFunc(slices.Clone(tried), func(rc report.Case) bool { return rc.Passes.New.Passed == 0 })
-	all := func(match func(report.Case) bool) bool {
-		return !slices.ContainsFunc(tried, func(rc report.Case) bool { return !match(rc) })
+	howMany := func(match func(report.Case) bool) (n int) {
+		for _, rc := range c.Cases {
+			if rc.Standing != verdict.LeftOut && match(rc) {
+				n++
+			}
+		}
+		return n
 	}
+	tried := howMany(func(report.Case) bool { return true })
 	switch {
-	case 2*len(tried) < len(c.Cases):
+	case 2*tried < len(c.Cases):
 		return report.MostLeftOut, diag.Counts{"left_out": c.Summary.LeftOut, "total": len(c.Cases)}
-	case 2*len(passing) <= len(tried) && oneAnswerToAll(c):
+	case 2*howMany(func(rc report.Case) bool { return rc.Passes.New.Passed > 0 }) <= tried && oneAnswerToAll(c):
 		return report.OneAnswer, nil
-	case all(report.Case.NeverPasses):
+	case howMany(report.Case.NeverPasses) == tried:
 		return report.NothingPasses, nil
 	case c.Summary.Verdict == verdict.CandidateImprovement:
 		// Cases have won in both orders, so the judge could tell something.
 	case d.Muddled > 0 && verdict.MostlyMuddled(c.JudgeInRun.Unclear, c.JudgeInRun.Judged):
 		return report.JudgeUnreliable, diag.Counts{"unclear": c.JudgeInRun.Unclear, "judged": c.JudgeInRun.Judged}
-	case all(func(rc report.Case) bool { return rc.Better == verdict.Abstain }):
+	case howMany(func(rc report.Case) bool { return rc.Better == verdict.Abstain }) == tried:
 		return report.NeverJudged, nil
 	}
 	return "", nil
