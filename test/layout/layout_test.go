@@ -12,10 +12,10 @@ const module = "github.com/ruletrial/ruletrial/"
 
 // floors lists the folders from the ground up. All are under internal but adapters and examples.
 var floors = [][]string{
-	{"config", "diag", "document", "version", "examples"},
+	{"config", "diag", "document", "secret", "version", "examples"},
 	{"adapters"},
 	{"model", "repo", "github"},
-	{"plan", "instructions", "suite", "workspace"},
+	{"plan", "instructions", "suite", "transcript", "workspace"},
 	{"experiment", "verdict", "report"},
 	{"render"},
 	{"gate", "study", "coverage", "draft"},
