@@ -90,6 +90,7 @@ func (e *exam) run(ctx context.Context) {
 			e.targets(tree, cfg)
 		}
 		e.workflow(tree)
+		e.schemas(tree)
 	}
 	e.model(ctx)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
-	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -135,26 +133,22 @@ func (o draftOptions) targets(
 
 // saveDraft writes the target's first suite, or a further one beside it.
 func (a *app) saveDraft(root string, t plan.Target, cases []suite.Case) error {
-	var data bytes.Buffer
-	if err := report.Encode(&data, cases); err != nil {
-		return err
-	}
-	file := newFile{Path: strings.TrimSuffix(t.CasesPath, path.Ext(t.CasesPath)) + ".json", Content: data.Bytes()}
+	file := strings.TrimSuffix(t.CasesPath, path.Ext(t.CasesPath)) + ".json"
 	for n := 1; ; n++ {
 		if len(t.Cases) > 0 || n > 1 {
-			file.Path = path.Join(path.Dir(t.CasesPath), fmt.Sprintf("drafted-%d.cases.json", n))
+			file = path.Join(path.Dir(t.CasesPath), fmt.Sprintf("drafted-%d.cases.json", n))
 		}
-		if written, err := file.create(root); err != nil {
+		if written, err := a.createSuite(root, file, cases); err != nil {
 			return err
 		} else if written {
 			break
 		}
 	}
-	say(a.stdout, "Wrote %s for %s to %s", words.Count(len(cases), "case"), t.Path, file.Path)
+	say(a.stdout, "Wrote %s for %s to %s", words.Count(len(cases), "case"), t.Path, file)
 	for _, c := range cases {
 		say(a.stdout, "- %s: %s", c.ID, words.Clip(c.Input, 100))
 	}
-	if dir := path.Base(path.Dir(file.Path)); dir != instructions.CasesDir && dir != instructions.EvalsDir {
+	if dir := path.Base(path.Dir(file)); dir != instructions.CasesDir && dir != instructions.EvalsDir {
 		say(a.stdout, "List that file under the target's cases in %s.", config.FileName)
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/schema"
 	"github.com/ruletrial/ruletrial/internal/version"
 )
 
@@ -23,7 +24,7 @@ func (a *app) init() *cobra.Command {
 	var choice initOptions
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write the workflow and .ruletrial.yml; overwrites nothing",
+		Short: "Write the workflow, .ruletrial.yml and the schemas; overwrites nothing",
 		Args:  arguments(),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.runInit(cmd.Context(), choice) },
 	}
@@ -59,6 +60,9 @@ func (a *app) runInit(ctx context.Context, choice initOptions) error {
 			say(a.stdout, "Kept %s, which exists", f.Path)
 		}
 	}
+	for _, s := range schema.All() {
+		a.copySchema(repo.Root, s)
+	}
 	fmt.Fprintln(a.stdout, "\nNext:")
 	for i, step := range choice.nextSteps(survey.Targets, wroteWorkflow) {
 		say(a.stdout, "%d. %s", i+1, step)
@@ -86,7 +90,8 @@ const drafting = `          # Instructions with no cases get some drafted and tr
           draft-cases: true
 `
 
-const settingsTemplate = `# Settings for ruletrial. Every key is optional, and flags outrank them.
+const settingsTemplate = `%s
+# Settings for ruletrial. Every key is optional, and flags outrank them.
 # The model serves local commands; the workflow names its own.
 %s
 `
@@ -116,7 +121,7 @@ func (c initOptions) files() ([]newFile, error) {
 		"OPENAI_API_KEY", secret, "\r", "").Replace(examples.Workflow)
 	return []newFile{
 		{workflowPath, []byte(workflow + drafting)},
-		{config.FileName, fmt.Appendf(nil, settingsTemplate, line)},
+		{config.FileName, fmt.Appendf(nil, settingsTemplate, schema.Settings.Modeline(config.FileName), line)},
 	}, nil
 }
 

@@ -99,20 +99,29 @@ func TestFailOn(t *testing.T) {
 
 var update = flag.Bool("update", false, "rewrite what is generated from the table")
 
+// describe words a setting's help and default as sentences.
+func describe(row Setting) string {
+	text := row.Help + "."
+	if !strings.HasPrefix(text, "confirm") {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if row.Default != "" {
+		text += " The default is " + row.Default + "."
+	}
+	return text
+}
+
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	inputs, table := "", "| Setting | Default | In the file | Meaning |\n| --- | --- | --- | --- |\n"
 	for _, row := range New().Table() {
-		sentence, fallback, meaning := row.Help+".", "", row.Help
-		if !strings.HasPrefix(sentence, "confirm") {
-			sentence = strings.ToUpper(sentence[:1]) + sentence[1:]
-		}
+		fallback, meaning := "", row.Help
 		if row.Default != "" {
-			sentence, fallback = sentence+" The default is "+row.Default+".", "`"+row.Default+"`"
+			fallback = "`" + row.Default + "`"
 		}
 		if row.Scope == ForAction {
 			meaning += ". An input of the Action only"
 		}
-		inputs += fmt.Sprintf("  %s:\n    description: %q\n", row.Name, sentence)
+		inputs += fmt.Sprintf("  %s:\n    description: %q\n", row.Name, describe(row))
 		inFile := [...]string{InFile: "yes", InFileLocally: "for local commands"}[row.File]
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", row.Name, fallback, inFile, meaning)
 	}

@@ -37,9 +37,9 @@ type Setting struct {
 }
 
 // Table defines every setting, bound to its field of s. After a change to it, go generate
-// rewrites the inputs in action.yml and the table in the manual.
+// rewrites the inputs in action.yml, the table in the manual and the schema of the file.
 //
-//go:generate go test -run TestGeneratedFilesAreCurrent -update
+//go:generate go test -run Generated -update
 func (s *Settings) Table() []Setting {
 	rows := modelRows(&s.Generator)
 	for _, row := range modelRows(&s.Judge) {

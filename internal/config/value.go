@@ -143,9 +143,10 @@ func oneOf[T ~string](field *T, choices ...T) value {
 	}}
 }
 
+var canFail = []string{"incomplete", "regression", "failed_checks", "not_evaluated", "inconclusive",
+	"insufficient_data", "no_regression_found"}
+
 func verdicts(field *[]VerdictName) value {
-	canFail := []string{"incomplete", "regression", "failed_checks", "not_evaluated", "inconclusive",
-		"insufficient_data", "no_regression_found"}
 	return value{"LIST", func(name, text string) error {
 		list, items := []VerdictName{}, strings.Split(text, ",")
 		for _, item := range items {

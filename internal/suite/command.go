@@ -12,6 +12,11 @@ import (
 // maxExit is the highest exit code that a shell tells apart.
 const maxExit = 255
 
+var (
+	replyFields   = []string{"output", "exit"}
+	commandFields = append([]string{"match"}, replyFields...)
+)
+
 // Command is a scripted program. The first whose pattern matches a command line answers it.
 type Command struct {
 	Match string
@@ -98,7 +103,7 @@ func readCommands(list *document.Node) (commands []Command, fault *diag.Diagnost
 }
 
 func readCommand(n *document.Node) (c Command, fault *diag.Diagnostic) {
-	if fault := n.CheckKeys("field", "A command", []string{"match", "output", "exit"}); fault != nil {
+	if fault := n.CheckKeys("field", "A command", commandFields); fault != nil {
 		return c, fault
 	}
 	if n.Get("match") == nil {
@@ -108,7 +113,7 @@ func readCommand(n *document.Node) (c Command, fault *diag.Diagnostic) {
 	if c.Match, fault = text("match", n.Get("match")); fault != nil {
 		return c, fault
 	}
-	for _, key := range []string{"output", "exit"} {
+	for _, key := range replyFields {
 		if list := n.Get(key); list != nil && len(list.Items()) == 0 {
 			return c, invalid(list, "give it a value, or remove it", "%q is an empty list", key)
 		}
@@ -134,7 +139,7 @@ func inTurn(items []*document.Node, i int) *document.Node {
 
 func readReply(output, exit *document.Node) (reply Reply, fault *diag.Diagnostic) {
 	if output.Kind() == document.Object {
-		if fault := output.CheckKeys("field", "An output", []string{"output", "exit"}); fault != nil {
+		if fault := output.CheckKeys("field", "An output", replyFields); fault != nil {
 			fault.Hint += "; put JSON that the command prints in quotes"
 			return reply, fault
 		}

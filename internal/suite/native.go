@@ -16,6 +16,7 @@ var (
 	nativeFields = slices.Concat(caseFields, []string{"turns", "commands", "tools"})
 	checkFields  = append([]string{"contains", "not_contains", "icontains", "not_icontains", "equals", "regex",
 		"not_regex", "is_json", "json", "json_loose", "jq", "triggers", "not_triggers"}, actionFields...)
+	fileFields = []string{"path", "content"}
 )
 
 func (l *loader) readNative(entries []*document.Node) error {
@@ -164,7 +165,7 @@ func texts(f document.Field) ([]string, *diag.Diagnostic) {
 
 func checkFiles(files *document.Node) *diag.Diagnostic {
 	for _, file := range files.Items() {
-		if fault := file.CheckKeys("field", "A file", []string{"path", "content"}); fault != nil {
+		if fault := file.CheckKeys("field", "A file", fileFields); fault != nil {
 			return fault
 		}
 		if file.Kind() != document.String && file.Get("path").Kind() != document.String {

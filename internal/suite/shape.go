@@ -29,6 +29,8 @@ func (l *loader) readText(text string) error {
 		return l.notSuite("the file is empty")
 	case root.IsScalar():
 		return l.notSuite("it holds " + root.Kind().String() + ", not a list of cases")
+	case pointsToNative(root):
+		return l.readPointing(root)
 	}
 	if table && !isPromptfoo(root) {
 		root.RenameColumns(snakeCase)

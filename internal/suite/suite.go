@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/schema"
 )
 
 // MaxCases is the most cases that one suite may have.
@@ -82,8 +83,11 @@ type Suite struct {
 	Findings []diag.Diagnostic
 }
 
-// IsSuiteName reports whether a file of this name may be a suite.
+// IsSuiteName reports whether a file of this name may be a suite. A copy of our schemas is none.
 func IsSuiteName(name string) bool {
+	if slices.ContainsFunc(schema.All(), func(s schema.Schema) bool { return s.IsAt(name) }) {
+		return false
+	}
 	return isTable(name) ||
 		slices.Contains([]string{".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"}, extension(name))
 }

@@ -21,7 +21,10 @@ const (
 	workspaceRoot = "/workspace"
 )
 
-var toolNames = []string{readTool, listTool, searchTool, writeTool, editTool, shellTool}
+var (
+	toolNames  = []string{readTool, listTool, searchTool, writeTool, editTool, shellTool}
+	callFields = []string{"tool", "with"}
+)
 
 // CallPattern describes uses of a tool.
 type CallPattern struct {
@@ -47,7 +50,7 @@ func (p *CallPattern) UnmarshalJSON(data []byte) error {
 }
 
 func readCallPattern(n *document.Node) (p CallPattern, fault *diag.Diagnostic) {
-	if fault := n.CheckKeys("field", "A call", []string{"tool", "with"}); fault != nil {
+	if fault := n.CheckKeys("field", "A call", callFields); fault != nil {
 		return p, fault
 	}
 	p.Tool = pick(n.IsScalar(), n, n.Get("tool")).Text()

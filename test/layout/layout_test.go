@@ -12,7 +12,7 @@ const module = "github.com/ruletrial/ruletrial/"
 
 // floors lists the folders from the ground up. All are under internal but adapters and examples.
 var floors = [][]string{
-	{"config", "diag", "document", "secret", "version", "examples"},
+	{"config", "diag", "document", "secret", "schema", "version", "examples"},
 	{"adapters"},
 	{"model", "repo", "github"},
 	{"plan", "instructions", "suite", "transcript", "workspace"},
