@@ -164,7 +164,7 @@ func TestARunWithAnOldSideSpellsOutChosenCases(t *testing.T) {
 	for _, side := range []string{"--without", "--against-model=openai/before"} {
 		o := s.gate(t, "run", side, "--case", "c0")
 		spelled := regexp.MustCompile(`(?s)Trial 1, old:\s+│ omega.*does not meet: Says alpha\s+` +
-			`Trial 1, new:\s+│ alpha.*meets: Says alpha\s+Judge \(a is`)
+			`Trial 1, new:\s+│ alpha.*meets: Says alpha\s+Judge, who read`)
 		if o.speaksOfNoEdit(t); !spelled.MatchString(o.views["stdout"]) {
 			t.Errorf("%s:\n%s", side, o.views["stdout"])
 		}

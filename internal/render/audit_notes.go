@@ -163,7 +163,7 @@ func (n *auditNoter) onCases() {
 		return c.Target == n.target.Path && c.State == audit.Failed && derive.Result(t.Trial, c.Spec) == report.CallFailed
 	}); first >= 0 {
 		n.about(diag.Warning, "Calls failed in %s.", func(i int) bool { return n.Cases[i].State == audit.Failed })
-		n.notes[len(n.notes)-1].Message += " The first: " + CallFailure(n.Trials[first].Trial)
+		n.notes[len(n.notes)-1].Message += " " + CallFailure(n.Trials[first].Trial)
 	}
 }
 

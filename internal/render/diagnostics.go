@@ -122,7 +122,7 @@ var noteSentences = map[diag.Code]string{
 	report.AnswersRepeat: "{n loss} could not be confirmed, " +
 		"because the reruns only repeated the same answers: {cases}. " +
 		"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.",
-	report.JudgeUnreliable: "The judge contradicted itself or abstained in {unclear} of {judged judged trial}. " +
+	report.JudgeUnreliable: "The judge contradicted itself or could not tell in {unclear} of {judged judged trial}. " +
 		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",
 	report.NewDeclines: "Under the new text the model often refused or was cut off in {n case}: {cases}. " +
 		"Only the answers that it finished were compared. Read them, and see max-tokens.",
@@ -142,7 +142,7 @@ var noteSentences = map[diag.Code]string{
 		"and most cases do not show that it passes. Check the model and its endpoint.",
 	report.MostLeftOut: "The model refused or cut off {left_out} of {total case} under the old text too. " +
 		"Raise max-tokens, or reword the cases.",
-	report.NeverJudged: "The judge abstained on every case. Write criteria that an answer can be seen to meet.",
+	report.NeverJudged: "The judge could not tell in any case. Write criteria that an answer can be seen to meet.",
 	report.ExtraCutShort: "The trials that look for occasional harm were cut short, by max-calls, max-cost " +
 		"or calls that gave no answer. A case that fails only at times may have been missed.",
 	report.ChecksTraded: "The new text fails a check that the old one passes, and passes another in its place, " +
@@ -152,7 +152,7 @@ var noteSentences = map[diag.Code]string{
 	report.SameAnswers: "Every trial had the same two answers in {n case}: {cases}. " +
 		"If a gateway caches replies, that is one sample and not many.",
 	report.Unconfirmed: "{n loss} did not repeat often enough to confirm: {cases}.",
-	report.Abstained: "The judge abstained on {n case}: {cases}. " +
+	report.Abstained: "The judge could not tell in {n case}: {cases}. " +
 		"It sees actions only in an agent run: for criteria about them, give the case commands or an action check.",
 	report.Triggers: "Missed triggers: old {triggers_failed_old}, new {triggers_failed_new} of {triggers}. " +
 		"False triggers: old {not_triggers_failed_old}, new {not_triggers_failed_new} of {not_triggers}.",
@@ -173,7 +173,7 @@ var noteSentences = map[diag.Code]string{
 		"and each commit is judged against the one before, which takes more calls.",
 	report.NeverPasses: "The model fails {n case} at every one of these commits, so no fall can show there: {cases}. " +
 		"Read the answers with `run --case`, or go further back with since.",
-	report.JudgeCannotTell: "The judge mostly contradicted itself or abstained on {n case}, " +
+	report.JudgeCannotTell: "The judge mostly contradicted itself or could not tell in {n case}, " +
 		"so no fall can show there: {cases}. " +
 		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",
 
@@ -222,8 +222,7 @@ func wordNote(c *report.Comparison, d diag.Diagnostic) diag.Diagnostic {
 	}
 	if d.Code == report.CallsFailed && c != nil && len(c.Errors()) > 0 {
 		first := c.Errors()[0]
-		d.Message += fmt.Sprintf(", the first at %s: %s (%s). To get a verdict: %s.",
-			first.Stage, cmp.Or(first.Message, "the call failed"), first.Error, cmp.Or(first.Hint, "run it again"))
+		d.Message += fmt.Sprintf(". %s To get a verdict: %s.", failedCall(first), cmp.Or(first.Hint, "run it again"))
 	}
 	return d
 }

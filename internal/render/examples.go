@@ -115,9 +115,5 @@ func (e example) grounds() (lines []string) {
 }
 
 func judgeSays(j report.Judgment) string {
-	order := "in an unknown order"
-	if len(j.PresentationOrder) == 2 {
-		order = fmt.Sprintf("a is %s, b is %s", j.PresentationOrder[0], j.PresentationOrder[1])
-	}
-	return fmt.Sprintf("Judge (%s): %s", order, words.Clip(j.Reason, 600))
+	return JudgeHeading(j) + ": " + words.Clip(j.Reason, 600)
 }

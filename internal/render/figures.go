@@ -9,11 +9,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/report"
 )
 
-// Unclear counts the cases that were neither won, lost nor tied.
-func Unclear(c *report.Comparison) int {
-	return len(c.Cases) - c.Summary.New - c.Summary.Old - c.Summary.Tie
-}
-
 // Growth says how the instructions' size changed: "+120 bytes (+4%)".
 func Growth(t report.Target) string {
 	change := t.Size.New - t.Size.Old

@@ -92,13 +92,12 @@ func (m *markdown) table() {
 	if len(m.targets) == 0 || m.rows == 0 {
 		return
 	}
-	m.printf("\n| Instructions | Verdict | Wins | Losses | Ties | Unclear | Size | Per request | Answer length |\n" +
-		"| --- | --- | --: | --: | --: | --: | --: | --: | --: |\n")
+	m.printf("\n| Instructions | Verdict | Cases | Size | Per request | Answer length |\n" +
+		"| --- | --- | --- | --: | --: | --: |\n")
 	for _, t := range m.targets[:min(len(m.targets), m.rows)] {
-		counts, length := "| | |", ""
+		counts, length := "", ""
 		if c := t.Comparison; c != nil && len(t.Drafted) == 0 {
-			s := c.Summary
-			counts, length = fmt.Sprintf("%d | %d | %d | %d", s.New, s.Old, s.Tie, Unclear(c)), AnswerGrowth(c)
+			counts, length = CountsOf(c).String(), AnswerGrowth(c)
 		}
 		m.printf("| %s | %s | %s | %s | %s | %s |\n", m.text(Caption(t)), m.text(Label(t.Verdict)), counts,
 			Growth(t), PerRequest(t), length)

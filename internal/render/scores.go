@@ -68,20 +68,8 @@ func failedCalls(scores []report.CaseScore, specs []suite.Case) []diag.Diagnosti
 		return nil
 	}
 	return []diag.Diagnostic{{Level: diag.Warning, Code: report.CallsFailed, Message: fmt.Sprintf(
-		"A call failed in %s. The first: %s", words.Count(len(failed), "trial"), CallFailure(failed[0]))}}
+		"A call failed in %s. %s", words.Count(len(failed), "trial"), CallFailure(failed[0]))}}
 }
-
-// CallFailure says why a trial failed, and what to do about it.
-func CallFailure(t report.Trial) string {
-	text := fmt.Sprintf("%s: %s (%s).", t.Stage, cmp.Or(t.Message, "the call failed"), t.Error)
-	if t.Hint != "" {
-		text += " Hint: " + t.Hint + "."
-	}
-	return text
-}
-
-// GradedBy heads the judge's reason for the grades of an answer that it saw in both places.
-const GradedBy = "Judge (a and b are both this answer)"
 
 // ResultWord says what became of an answer that was graded alone.
 func ResultWord(r report.Result) string {

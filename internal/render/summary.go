@@ -4,7 +4,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -181,7 +180,7 @@ func result(c *report.Comparison) string {
 	}
 	switch s.Verdict {
 	case verdict.Incomplete:
-		text := fmt.Sprintf("The run settled %d of %s.", s.Old+s.New+s.Tie+s.Abstain+s.Unstable, cases)
+		text := fmt.Sprintf("The run settled %d of %s.", len(c.Cases)-CountsOf(c)[NoResult], cases)
 		if len(c.Regressed()) > 0 {
 			text += " Found so far: " + regression(c)
 		}
@@ -204,9 +203,9 @@ func result(c *report.Comparison) string {
 	case verdict.Inconclusive:
 		return "The evidence cannot say. " + doubt(c)
 	case verdict.InsufficientData:
-		return say("The new text won %d of %s; an improvement needs %d.", s.New, cases, c.Config.MinWins)
+		return say("The new text won %d of %s; an improvement needs %d.", CountsOf(c)[Won], cases, c.Config.MinWins)
 	case verdict.CandidateImprovement:
-		return withLeadNote(c, say("The new text won %d of %s, with no regression found.", s.New, cases))
+		return withLeadNote(c, say("The new text won %d of %s, with no regression found.", CountsOf(c)[Won], cases))
 	default:
 		tried := words.Count(len(c.Cases)-s.LeftOut, "case")
 		return withLeadNote(c, say("Tried on %s, with no regression confirmed.", tried))
@@ -265,48 +264,9 @@ func doubt(c *report.Comparison) string {
 	if i := leadNote(c); i >= 0 {
 		return wordNote(c, c.Notes[i]).Message
 	}
-	if muddled := c.Summary.Abstain + c.Summary.Unstable; muddled > 0 {
-		return fmt.Sprintf("The judge abstained or was inconsistent on %s. Sharpen their criteria, "+
-			"or use the confirm policy.", words.Count(muddled, "case"))
+	if unclear := CountsOf(c)[Unclear]; unclear > 0 {
+		return fmt.Sprintf("The result is unclear in %s. Sharpen the criteria, or use the confirm policy.",
+			words.Count(unclear, "case"))
 	}
 	return Reworded(c.Config.Baseline, "Every case was a tie. Add cases that the change should make a difference to.")
-}
-
-// CaseSummary says how a case did, to follow its name: "lost 9 of 9 reruns".
-func CaseSummary(c report.Case) string {
-	var all verdict.Tally
-	for _, t := range c.Trials {
-		if t.Status == report.Evaluated {
-			all.Add(t.Better)
-		}
-	}
-	switch {
-	case c.Standing == verdict.LeftOut:
-		return "was left out"
-	case c.Status == report.Failed && c.Better != verdict.Old:
-		return "had a call fail"
-	case c.Standing == verdict.Regressed && c.Reruns.Losses > 0:
-		return fmt.Sprintf("lost %d of %s", c.Reruns.Losses, words.Count(c.Reruns.Total(), "rerun"))
-	case c.Better == verdict.Old || c.Standing == verdict.Unconfirmed || c.Standing == verdict.Repeating:
-		return fmt.Sprintf("lost %d of %s%s", all.Losses, words.Count(all.Total(), "trial"), caveat(c.Standing))
-	case c.Better == verdict.New:
-		return fmt.Sprintf("won %d of %s%s", all.Wins, words.Count(all.Total(), "trial"), caveat(c.Standing))
-	default:
-		verbs := map[verdict.Outcome]string{verdict.Tie: "tied", verdict.Unstable: "had no steady winner",
-			verdict.Abstain: "could not be judged"}
-		return cmp.Or(verbs[c.Better], "was not run") + caveat(c.Standing)
-	}
-}
-
-func caveat(s verdict.Standing) string {
-	switch s {
-	case verdict.Unconfirmed, verdict.Suspect:
-		return ", unconfirmed"
-	case verdict.Repeating:
-		return ", with the same answers each time"
-	case verdict.AlreadyFailing:
-		return ", and fails on both sides"
-	default:
-		return ""
-	}
 }

@@ -102,12 +102,7 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 	t.line(0, bold, fmt.Sprintf("%s: %s", Caption(target), Label(target.Verdict)))
 	facts := Size(target) + "."
 	if c := target.Comparison; c != nil && len(target.Drafted) == 0 {
-		s := c.Summary
-		counts := fmt.Sprintf("%d won, %d lost, %d tied, %d unclear", s.New, s.Old, s.Tie, s.Abstain+s.Unstable)
-		if rest := Unclear(c) - s.Abstain - s.Unstable; rest > 0 {
-			counts += fmt.Sprintf(", %d with no result", rest)
-		}
-		facts = fmt.Sprintf("%s: %s. %s", words.Count(len(c.Cases), "case"), counts, facts)
+		facts = fmt.Sprintf("%s: %s. %s", words.Count(len(c.Cases), "case"), CountsOf(c), facts)
 		if length := AnswerGrowth(c); length != "" {
 			facts += " Answer length " + length + "."
 		}

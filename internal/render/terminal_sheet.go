@@ -153,7 +153,7 @@ func (t *terminal) answer(trial report.Trial, side report.Side, c suite.Case) {
 // reasons writes what the judge said of a trial, and why a call failed.
 func (t *terminal) reasons(trial report.Trial) {
 	if trial.Grading != nil {
-		t.line(6, faint, GradedBy+": "+words.Clip(trial.Grading.Reason, 600))
+		t.line(6, faint, GradingHeading(*trial.Grading)+": "+words.Clip(trial.Grading.Reason, 600))
 	} else if len(trial.Judgments) > 0 {
 		t.line(6, faint, judgeSays(trial.Judgments[0]))
 	}

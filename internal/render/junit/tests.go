@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,7 +101,7 @@ func evidence(c report.Case, spec suite.Case) (parting string, said []string) {
 		}
 	}
 	for _, j := range t.Judgments {
-		said = append(said, fmt.Sprintf("Judge, with a and b as %s: %s", j.PresentationOrder, j.Reason))
+		said = append(said, render.JudgeHeading(j)+": "+j.Reason)
 	}
 	return render.PartingOf(spec, t).String(), said
 }
@@ -110,8 +109,7 @@ func evidence(c report.Case, spec suite.Case) (parting string, said []string) {
 func callFailures(c report.Case) (said []string) {
 	for _, t := range c.Trials {
 		if t.Status == report.Failed {
-			said = append(said, fmt.Sprintf("Trial %d, %s: %s (%s). %s", t.Number, t.Stage,
-				cmp.Or(t.Message, "the call failed"), t.Error, t.Hint))
+			said = append(said, fmt.Sprintf("Trial %d: %s", t.Number, render.CallFailure(t)))
 		}
 	}
 	return said

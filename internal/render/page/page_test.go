@@ -78,7 +78,7 @@ func TestVerdictThenBlameThenWorstCase(t *testing.T) {
 
 func TestEveryKindOfTarget(t *testing.T) {
 	shows(t, mixed(), "<h1>Incomplete</h1>", "<h2>api/AGENTS.md",
-		"generate_new: the server failed (http_500).", "No answer",
+		"The call for the new answer failed: the server failed.", "No answer",
 		"<h2>AGENTS.md", "deploy</b>", "chance</b>", "unconfirmed", "brevity</b>", "actions</b>", "greeting</b>",
 		"<h2>docs/AGENTS.md", "It has no cases.", "<h2>skills/review", "As advice only", "<small>drafted",
 		"CLAUDE.md:3", "@gone.md", "web/AGENTS.md", "whitespace only")

@@ -98,7 +98,7 @@ func caseRow(c render.CaseRow, first bool, left *room) row {
 		if t.Alone() {
 			shown.Mark, shown.Grounds = resultMarks[derive.Result(t, c.Case)], ""
 			if t.Grading != nil {
-				shown.Judgments = []field{{render.GradedBy, clip(t.Grading.Reason)}}
+				shown.Judgments = []field{{render.GradingHeading(*t.Grading), clip(t.Grading.Reason)}}
 			}
 		}
 		if r.FirstRound = append(r.FirstRound, shown.Mark); i == best {
