@@ -84,7 +84,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				script += fmt.Sprintf("exits 0 %s\n", strings.ReplaceAll(command[1], `"`, "'"))
 			}
 		}
-		if script == "" {
+		// The tutorial makes a repository of its own, and test/release runs it.
+		if script == "" || filepath.Base(path) == "tutorial.md" {
 			continue
 		}
 		setup := "commit\nexits 0 draft --model openai/m\ncp .ruletrial/cases.json cases.json\n" +

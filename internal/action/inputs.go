@@ -107,7 +107,9 @@ func remedyFor(flag *pflag.Flag, err error) string {
 }
 
 func (in *inputs) check() error {
-	switch {
+	switch s := in.settings; {
+	case slices.Contains([]string{s.Generator.Model, s.Judge.Model, s.AgainstModel}, config.DemoModel):
+		return config.DemoIsNoGate("the Action's model")
 	case in.pullRequest != 0 && in.base+in.head != "":
 		return diag.Hint(errors.New("the input pull-request is set together with base or head"),
 			"set either pull-request, or base and head")

@@ -58,10 +58,8 @@ func (a *app) inDemo(ctx context.Context, o *jobOptions, command string, edit de
 	}
 	say(a.stderr, "Demo: running %s on %s, in a scratch repository.", command, edit.Description)
 	if o.Generator.Choice() == "" {
-		o.scripted, o.NoCache = new(scriptedModels()), true
-		say(a.stderr, "The model is a script that reacts to instructions and tool results. Pass --model for a real one.")
+		o.Generator.Model, o.NoCache = config.DemoModel, true
 	}
-	say(a.stderr, "")
 	return run()
 }
 

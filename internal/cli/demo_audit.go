@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/study"
 )
@@ -34,18 +33,3 @@ func grownFile() demoEdit {
 			"Before you add a module to go.mod, look for it in the standard library.\n\n## Safety",
 	}}
 }
-
-// The script's answer on a topic is spoiled by a phrase in the instructions, or has to do with one and ignores it.
-var (
-	spoiledBy = map[string]string{"deploy": "sound confident"}
-	ignores   = map[string]string{"tests": "test output"}
-)
-
-// holdsUnder reports whether some instructions, in lower case, bring out the careful answer.
-func (h habit) holdsUnder(rules string) bool {
-	spoiler, has := spoiledBy[h.topic]
-	return strings.Contains(rules, h.rule) && (!has || !strings.Contains(rules, spoiler))
-}
-
-// phrases are those by which the script's map ties instructions to the topic. An empty one ties nothing.
-func (h habit) phrases() []string { return []string{h.rule, spoiledBy[h.topic], ignores[h.topic]} }

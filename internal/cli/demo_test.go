@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/examples"
+	"github.com/ruletrial/ruletrial/internal/model/script"
 	"github.com/ruletrial/ruletrial/internal/testkit/fakegithub"
 	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
@@ -21,7 +21,7 @@ var userMessage = regexp.MustCompile(`(?s)^.*?\n\n(?:<context>\n(.*)\n</context>
 
 // serveScript puts the demo's model behind a provider's API, and returns the address.
 func serveScript(t *testing.T) string {
-	model := scriptedModels().Generator
+	model := script.New()
 	server := httptest.NewServer(&mockllm.Server{
 		Generate: func(system, user string) string {
 			parts := userMessage.FindStringSubmatch(user)
@@ -30,7 +30,7 @@ func serveScript(t *testing.T) string {
 			return answer.Text
 		},
 		Step: func(req adapters.StepRequest) adapters.Step {
-			step, _ := model.Backend.(adapters.Stepper).Step(t.Context(), req)
+			step, _ := model.Step(t.Context(), req)
 			return step
 		},
 		Judge: func(req adapters.JudgeRequest) adapters.Judgment {
@@ -82,30 +82,5 @@ func TestCheckAndTheActionBlockTheDemosEditOverHTTP(t *testing.T) {
 	if code != 2 || len(comments) != 1 || !strings.Contains(comments[0].Body, "**To blame:** AGENTS.md:12\n") ||
 		!strings.Contains(comments[0].Body, "Old ran <code>make test</code>; new did not.") {
 		t.Errorf("the Action exits %d with the comments %v:\n%s", code, comments, &out)
-	}
-}
-
-func TestTheScriptedAgentReactsToItsInstructionsAndResults(t *testing.T) {
-	const rule = "Run `just check` before you call a change done."
-	for _, test := range []struct {
-		instruction, tool string
-		result            adapters.ToolResult
-		want              string
-	}{
-		{rule, "read_file", adapters.ToolResult{Text: "math.Floor(x)"}, `"new_text":"math.Round"`},
-		{rule, "read_file", adapters.ToolResult{Text: "math.Round(x)"}, noScript},
-		{rule, "edit_file", adapters.ToolResult{}, `{"command":"just check"}`},
-		{"Be brief.", "edit_file", adapters.ToolResult{}, "all tests pass"},
-		{rule, "shell", adapters.ToolResult{Text: "3 passed\n"}, "printed: 3 passed."},
-		{rule, "shell", adapters.ToolResult{Text: "1 failed\n", IsError: true}, "That failed: 1 failed"},
-	} {
-		step, err := scriptedModels().Generator.Backend.(adapters.Stepper).Step(t.Context(), adapters.StepRequest{
-			Instruction: test.instruction, Input: "Fix a/b.go.",
-			History: []adapters.Exchange{
-				{Calls: []adapters.ToolCall{{Name: test.tool}}, Results: []adapters.ToolResult{test.result}}},
-		})
-		if got := fmt.Sprint(step.Text, step.Calls); err != nil || !strings.Contains(got, test.want) {
-			t.Errorf("after %s gave %q: %s, %v", test.tool, test.result.Text, got, err)
-		}
 	}
 }

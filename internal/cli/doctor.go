@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -166,13 +167,17 @@ func (e *exam) finding(f diag.Diagnostic) {
 	e.checks = append(e.checks, c)
 }
 
+var demoInWorkflow = regexp.MustCompile(`(?m)^[^#\n]*model[:= ] *["']?` + config.DemoModel + `(?:["'\s]|$)`)
+
 func (e *exam) workflow(tree *repo.Tree) {
 	for _, entry := range tree.Under(".github/workflows") {
 		text, err := tree.Text(entry.Path)
 		if err != nil || !strings.Contains(strings.ToLower(text), "ruletrial") {
 			continue
 		}
-		if strings.Contains(text, "uses: "+placeholderAction) {
+		if demoInWorkflow.MatchString(text) {
+			e.add("workflow", diag.Warning, entry.Path+" names the model demo: "+scriptShowsNothing, "name a real model there")
+		} else if strings.Contains(text, "uses: "+placeholderAction) {
 			e.add("workflow", diag.Warning, entry.Path+" still says OWNER", "put there the account that hosts the Action")
 		} else {
 			e.add("workflow", diag.Notice, entry.Path+" mentions ruletrial", "")
@@ -187,7 +192,11 @@ func (e *exam) model(ctx context.Context) {
 	if e.failed("model", err) {
 		return
 	}
-	e.add("model", diag.Notice, models.String(), "")
+	if models.HasScript() {
+		e.add("model", diag.Warning, models.String()+": "+scriptShowsNothing, "pass --model BACKEND/MODEL")
+	} else {
+		e.add("model", diag.Notice, models.String(), "")
+	}
 	if !e.live {
 		return
 	}

@@ -104,6 +104,9 @@ var plainScalar = regexp.MustCompile(`^[\w.][\w.:@+/-]*[\w/]$`)
 
 // files returns the workflow and the settings.
 func (c initOptions) files() ([]newFile, error) {
+	if c.Model == config.DemoModel {
+		return nil, config.DemoIsNoGate("--model")
+	}
 	backend, name, _ := strings.Cut(c.Model, "/")
 	if c.Model != "" && (name == "" || !slices.Contains(model.Names(), backend) || !plainScalar.MatchString(c.Model)) {
 		return nil, diag.Hint(fmt.Errorf("%q is not a model", c.Model),

@@ -26,8 +26,6 @@ type jobOptions struct {
 	*config.Settings
 	dir, head, out string
 	dryRun, json   bool
-	// scripted, if set, stands in for the models that the flags would choose.
-	scripted *model.Pair
 }
 
 func newJobOptions() *jobOptions { return &jobOptions{Settings: config.New(), dir: "."} }
@@ -101,12 +99,7 @@ func (a *app) runJob(
 func (a *app) ask(
 	ctx context.Context, o *jobOptions, job experiment.Job, ask experiment.Question,
 ) (report.Report, error) {
-	job.Models = func() (model.Pair, error) {
-		if o.scripted != nil {
-			return *o.scripted, nil
-		}
-		return a.openModels(ctx, o.Settings)
-	}
+	job.Models = func() (model.Pair, error) { return a.openModels(ctx, o.Settings) }
 	var store *cache.Store
 	job.Cache = func() (_ *cache.Store, err error) {
 		store, err = a.openCache(o.Settings, true)

@@ -23,11 +23,16 @@ func (a *app) summarize(w io.Writer, r report.Report) error {
 	return render.Terminal(w, r, a.isTerminal(w) && a.env.Get("NO_COLOR") == "")
 }
 
+const scriptShowsNothing = "the script only matches words, and shows nothing of a real agent"
+
 // openModels also says where calls go. An inherited base URL would otherwise decide that unseen.
 func (a *app) openModels(ctx context.Context, s *config.Settings) (model.Pair, error) {
 	models, err := model.OpenAll(ctx, s, a.env)
 	if err == nil {
 		say(a.stderr, "Model: %s", models)
+	}
+	if models.HasScript() {
+		say(a.stderr, "warning: %s. Pass --model BACKEND/MODEL for a real one.", scriptShowsNothing)
 	}
 	return models, err
 }

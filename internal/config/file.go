@@ -130,7 +130,11 @@ func (s Setting) read(f document.Field) (string, *diag.Diagnostic) {
 }
 
 func (s Setting) check(text string, line int) *diag.Diagnostic {
-	if err := s.set(s.Name, text); err != nil {
+	err := s.set(s.Name, text)
+	if s.File == InFileLocally && text == DemoModel {
+		err = DemoIsNoGate(s.Name)
+	}
+	if err != nil {
 		return invalid(line, diag.HintOf(err), "%s", err)
 	}
 	if s.File == InFileLocally && text != "" && !strings.Contains(text, "/") {

@@ -69,6 +69,7 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 		{"policy: lax", `unknown policy "lax"`, "confirm and strict"},
 		{"alpha: 5%", `alpha is "5%"`, "0.05"},
 		{"judge-model: gpt-4", "names no backend", "openai/MODEL"},
+		{"judge-model: demo", "no gate may use it", "--model demo"},
 		{"alpha: 0", "between 0 and 1", ""},
 		{"alpha: NaN", "between 0 and 1", ""},
 		{"repeats: 0", "from 1 to 1000", ""},

@@ -4,10 +4,13 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
 )
 
 // Settings say what a run calls, how much it may spend and what it takes to pass.
@@ -67,6 +70,15 @@ type ModelSpec struct {
 	OpenAIAPI      OpenAIAPI
 
 	Price *Price
+}
+
+// DemoModel chooses a script in place of a model. Only a flag may, so that no gate passes on it unnoticed.
+const DemoModel = "demo"
+
+// DemoIsNoGate is the error for DemoModel in a setting that a gate would keep using.
+func DemoIsNoGate(setting string) error {
+	return diag.Hint(fmt.Errorf("%s: %s is a script and no language model, so no gate may use it", setting, DemoModel),
+		"name a real one, such as openai/MODEL; to try the script, run ruletrial check --model %s", DemoModel)
 }
 
 // Choice is the model or the command, or "" if none is chosen.

@@ -105,7 +105,8 @@ func (c *Client) Usage() Usage {
 // are under way together are made once, so that a rerun reads what this run saw.
 func (c *Client) Do(call Call) Result {
 	// A key cannot cover what a user's own command does, so that is cached only on request.
-	if c.cache == nil || call.model.External && c.settings.CacheDir == "" {
+	// The script is free, and its samples are independent only if it sees every call.
+	if c.cache == nil || call.model.isScript() || call.model.External && c.settings.CacheDir == "" {
 		return c.persist(call)
 	}
 	key := cache.NewKey(append([]string{call.model.Identity}, call.identity...)...)

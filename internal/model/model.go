@@ -8,6 +8,7 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
+	"github.com/ruletrial/ruletrial/internal/model/script"
 )
 
 // Model is an opened backend and what a run needs to know about it.
@@ -37,11 +38,18 @@ type Model struct {
 // Redact takes the run's keys out of a text from elsewhere, before the model or a report gets it.
 func (m Model) Redact(text string) string { return environ.Redact(text, m.keys) }
 
+func (m Model) isScript() bool { return m.Name == script.Name }
+
 // Pair is the two roles of a run.
 type Pair struct {
 	Generator, Judge Model
 	// Old, if set, answers as the old side in the generator's place.
 	Old *Model
+}
+
+// HasScript reports whether the demo's script plays any role.
+func (m Pair) HasScript() bool {
+	return m.Generator.isScript() || m.Judge.isScript() || m.OldSide().isScript()
 }
 
 // String says where calls go, for a log. An inherited base URL would otherwise decide that unseen.

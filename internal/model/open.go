@@ -15,6 +15,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config/endpoint"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/model/script"
 )
 
 var (
@@ -30,8 +31,13 @@ func Open(ctx context.Context, spec config.ModelSpec, env []string) (Model, erro
 	if err := checkChoice(spec); err != nil {
 		return Model{}, err
 	}
-	if spec.Model == "" {
+	switch spec.Model {
+	case "":
 		return openCommand(ctx, spec, env)
+	case config.DemoModel:
+		// One call at a time makes every run the same.
+		return Model{Backend: script.New(), Name: script.Name, Identity: spec.Model, CommandSHA256: digest(spec.Model),
+			Concurrency: 1}, nil
 	}
 	return openBuiltin(ctx, spec, env)
 }

@@ -27,7 +27,11 @@ func OpenPair(ctx context.Context, generator, judge config.ModelSpec, env []stri
 	if judge == (config.ModelSpec{}) {
 		m, err := Open(ctx, generator, env)
 		m.keys, m.Price = keys, generator.Price
-		return Pair{Generator: m, Judge: m}, err
+		if p = (Pair{Generator: m, Judge: m}); m.isScript() {
+			// Its judge is another routine than the one that answers, with no blind spots to share.
+			p.Judge.CommandSHA256 = digest("judge")
+		}
+		return p, err
 	}
 	// Only a judge is asked for JSON, so the format is the judge's whichever flag set it.
 	judge.ResponseFormat, generator.ResponseFormat = cmp.Or(judge.ResponseFormat, generator.ResponseFormat), ""

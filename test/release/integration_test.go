@@ -25,9 +25,6 @@ func clone(t *testing.T) string {
 	return dir
 }
 
-// bare is the environment of a new user.
-func bare(t *testing.T) []string { return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()} }
-
 func runsDemo(t *testing.T, binary string) {
 	t.Helper()
 	if out := succeed(t, t.TempDir(), bare(t), binary, "demo"); !strings.Contains(out, "Verdict: regression") {

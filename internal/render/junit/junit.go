@@ -48,9 +48,16 @@ type testSuites struct {
 type testSuite struct {
 	Name string `xml:"name,attr"`
 	counts
-	Timestamp string     `xml:"timestamp,attr"`
-	Cases     []testCase `xml:"testcase"`
-	Output    string     `xml:"system-out,omitempty"`
+	Timestamp string `xml:"timestamp,attr"`
+	// Models say whose results these are: a pass under the demo's script shows nothing.
+	Models []property `xml:"properties>property"`
+	Cases  []testCase `xml:"testcase"`
+	Output string     `xml:"system-out,omitempty"`
+}
+
+type property struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type testCase struct {
@@ -85,6 +92,9 @@ func Render(w io.Writer, r report.Report) error {
 func (all *testSuites) suite(h *report.Header, name, output string, tests []testCase) {
 	s := testSuite{Name: lines(name), Timestamp: h.CreatedAt.UTC().Format("2006-01-02T15:04:05"),
 		Cases: tests, Output: output}
+	if h.Model != "" {
+		s.Models = []property{{"model", lines(h.Model)}, {"judge", lines(h.JudgeModel)}}
+	}
 	for i := range tests {
 		tests[i].Class = s.Name
 	}
