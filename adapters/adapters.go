@@ -26,6 +26,10 @@ type GenerateRequest struct {
 	Context     string `json:"context"`
 }
 
+// NoToolsNote is what the built-in backends put before the context and the input of a [GenerateRequest].
+const NoToolsNote = "[You have no tools here. Where an action is needed, say what you would do. " +
+	"Keep to any format that is asked for, and do not mention this note.]\n\n"
+
 // JudgeRequest asks which of two answers meets the criteria better. It holds
 // nothing that says which revision gave which.
 type JudgeRequest struct {

@@ -103,7 +103,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 }
 
 func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
-	page := read(t, root, "docs/commands.md") + read(t, root, "docs/reports.md")
+	page := read(t, root, "docs/commands.md") + read(t, root, "docs/reports.md") + read(t, root, "docs/draft.md")
 	page += strings.ReplaceAll(read(t, root, "docs/configuration.md"), "| `", "--")
 	_, list, _ := strings.Cut(output(t, "--help"), "Available Commands:")
 	for _, command := range regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(list, -1) {

@@ -4,152 +4,99 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ruletrial/ruletrial/internal/config"
-	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/draft"
-	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
-// maxDrafted is the most targets that one `draft` writes cases for: a person has to read them.
-const maxDrafted = 10
-
-type draftOptions struct {
-	*config.Settings
-	base  string
-	count int
-}
-
 func (a *app) draft() *cobra.Command {
-	o := draftOptions{Settings: config.New()}
+	o := newJobOptions()
+	var d draft.Options
 	cmd := &cobra.Command{
 		Use:   "draft [PATH...]",
-		Short: "Have the model write cases, for you to review",
-		Long: `Writes cases for the instructions at PATH: for their change, if they differ from the base, else
-for their rules. With no PATH it takes the instructions that changed, else those with no cases.
-It makes one call for each, and never overwrites a suite.`,
+		Short: "Have the model write cases, from the instructions or from your corrections",
+		Long: `Writes cases for what those at PATH miss: for their change, if they differ from the base, else for
+their rules. With no PATH it takes the instructions that changed, else those with no cases. With
+--from it writes a case for each moment of a transcript at which you corrected the agent.
+The cases go to a new file, and are then tried with the instructions and without.
+
+Exit codes: 0 saved, whatever the trials show, 1 bad input or no case, 130 interrupted.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.count < 1 || o.count > 50 {
-				return usageError{errors.New("--count takes a number from 1 to 50")}
+			if cmd.Flags().Changed("count") && (d.Count < 1 || d.Count > draft.MaxCount) {
+				return usageError{fmt.Errorf("--count takes a number from 1 to %d", draft.MaxCount)}
+			} else if d.Base != "" && d.From != nil {
+				return usageError{errors.New("--from writes for corrections and not for a change, so it takes no --base")}
 			}
-			return a.runDraft(cmd.Context(), o, args)
+			return a.runDraft(cmd.Context(), o, d, args)
 		},
 	}
-	cmd.Flags().IntVar(&o.count, "count", draft.DefaultCount, "cases to write, `N`; a skill gets trigger cases besides")
-	cmd.Flags().StringVar(&o.base, "base", "", "`REF` that the change is taken from (default: the default branch)")
-	o.Bind(cmd.Flags(), config.ForGenerator)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&d.From, "from", nil, "a transcript, or a folder of them, at this `PATH`; repeat it for more")
+	flags.IntVar(&d.Count, "count", 0, "cases to write, `N`; a skill gets trigger cases besides "+
+		"(default: enough to show an improvement; with --from, up to 20)")
+	flags.StringVar(&d.Base, "base", "", "`REF` that the change is taken from (default: the default branch)")
+	flags.BoolVar(&d.NoTry, "no-try", false, "save the cases without trying them")
+	flags.BoolVar(&o.dryRun, "dry-run", false,
+		"show the targets and the number of calls, and with --from all that would be sent; needs no model")
+	o.bindOutput(cmd)
+	o.Bind(flags, config.ForCompare, "policy", "seed")
+	cmd.Flag("repeats").Usage = "trials of each new case with the instructions, and as many without"
 	return cmd
 }
 
-func (a *app) runDraft(ctx context.Context, o draftOptions, typed []string) error {
-	repo, err := gitrev.Open(ctx, ".", a.env)
+func (a *app) runDraft(ctx context.Context, o *jobOptions, d draft.Options, typed []string) error {
+	repo, err := gitrev.Open(ctx, o.dir, a.env)
 	if err != nil {
 		return err
 	}
-	paths, err := fromRoot(repo, typed)
+	if d.Scope.Paths, err = fromRoot(repo, typed); err != nil {
+		return err
+	}
+	// Stdout is the report's alone, or that of the text that would be sent.
+	aside := *a
+	aside.stdout = a.stderr
+	d.Scope.Unseen, d.Env = o.ownFiles(repo), a.env
+	d.Writing = func(target string) { say(a.stderr, "Writing cases for %s", target) }
+	d.Create = func(name string, cases []suite.Case) (bool, error) { return aside.createSuite(repo.Root, name, cases) }
+	job, err := draft.NewJob(ctx, repo, o.Settings, d)
 	if err != nil {
 		return err
 	}
-	cfg, targets, err := o.targets(ctx, repo, paths)
-	if err != nil {
+	if job.DryRun = o.dryRun; !o.dryRun {
+		a.spareJudge(ctx, job)
+	}
+	if !o.dryRun || o.json || d.From == nil {
+		_, err = a.runJob(ctx, o, job.Job, job.Ask)
 		return err
 	}
-	for _, t := range targets {
-		if repo.Ignores(ctx, t.CasesPath) {
-			return diag.Hint(fmt.Errorf("git ignores %s, so cases there would not count", t.CasesPath),
-				"take it out of .gitignore")
-		}
-	}
-	// Of the file's settings only the model counts. Under the default policy, a useless reply is asked for again.
-	o.Apply(config.File{Values: map[string]string{"model": cfg.Values["model"]}}, true)
-	models, err := a.openModels(ctx, o.Settings)
-	if err != nil {
+	r, err := aside.runJob(ctx, o, job.Job, job.Ask)
+	if a.code = aside.code; err != nil {
 		return err
 	}
-	client := model.NewClient(ctx, o.Settings, models, nil)
-	for _, t := range targets {
-		cases, err := draft.Write(client, models.Generator, draft.RequestFor(t, o.count))
-		if err != nil {
-			return fmt.Errorf("no cases for %s: %w", t.Path, err)
-		}
-		if err := a.saveDraft(repo.Root, t, cases); err != nil {
-			return err
-		}
+	if sent := r.(*report.Draft).Transcripts; sent.Messages != nil {
+		_, err = io.WriteString(a.stdout, sent.Instruction+"\n"+strings.Join(sent.Messages, "\n\n")+"\n")
 	}
-	say(a.stdout, "A model wrote these. Read them, fix or delete what is wrong, then run: ruletrial check")
-	return nil
+	return err
 }
 
-// targets returns what to write cases for. One that changed has its old text too.
-func (o draftOptions) targets(
-	ctx context.Context, repo *gitrev.Repo, paths []string,
-) (config.File, []plan.Target, error) {
-	cfg, survey, err := surveyWorkTree(ctx, repo, paths...)
-	if err != nil {
-		return cfg, nil, err
+// spareJudge lets a draft go on where only the judge of .ruletrial.yml cannot be opened: writing needs none.
+func (a *app) spareJudge(ctx context.Context, job *draft.Job) {
+	s := job.Settings
+	if s.Judge.Model == "" || s.Given("judge-model") {
+		return
 	}
-	var changes plan.Plan
-	// With no commit or no default branch there is no change to write for, only the rules.
-	base, head, err := repo.Compare(ctx, o.base, "")
-	if err == nil {
-		changes, err = plan.Build(base, head, cfg, plan.Options{CasesFrom: config.FromHead, Paths: paths})
-	} else if o.base == "" {
-		err = nil
-	}
-	if err != nil {
-		return cfg, nil, err
-	}
-	targets := slices.DeleteFunc(changes.Targets, func(t plan.Target) bool { return t.Status == instructions.Removed })
-	changed := slices.Clone(targets)
-	for _, t := range survey.Targets {
-		wanted := len(paths) > 0 || len(changed) == 0 && len(t.Cases) == 0
-		if wanted && !slices.ContainsFunc(changed, func(c plan.Target) bool { return c.Path == t.Path }) {
-			targets = append(targets, t)
+	if _, err := model.OpenAll(ctx, s, a.env); err != nil {
+		if _, alone := model.Open(ctx, s.Generator, a.env); alone == nil {
+			a.complain("warning: the cases will not be tried, since the judge cannot be opened", err)
+			s.Judge, job.NoTry = config.ModelSpec{}, true
 		}
 	}
-	switch {
-	case len(survey.Targets) == 0:
-		err = diag.Hint(errors.New("found no instructions to write cases for"),
-			"name an AGENTS.md, a CLAUDE.md, a SKILL.md, or a file that %s lists under targets", config.FileName)
-	case len(targets) == 0:
-		err = diag.Hint(errors.New("nothing changed, and all instructions have cases"),
-			"name a file to get more: ruletrial draft %s", survey.Targets[0].Path)
-	case len(targets) > maxDrafted:
-		err = diag.Hint(fmt.Errorf("%d targets are too many to draft at once", len(targets)),
-			"name up to %d: ruletrial draft %s", maxDrafted, targets[0].Path)
-	}
-	return cfg, targets, err
-}
-
-// saveDraft writes the target's first suite, or a further one beside it.
-func (a *app) saveDraft(root string, t plan.Target, cases []suite.Case) error {
-	file := strings.TrimSuffix(t.CasesPath, path.Ext(t.CasesPath)) + ".json"
-	for n := 1; ; n++ {
-		if len(t.Cases) > 0 || n > 1 {
-			file = path.Join(path.Dir(t.CasesPath), fmt.Sprintf("drafted-%d.cases.json", n))
-		}
-		if written, err := a.createSuite(root, file, cases); err != nil {
-			return err
-		} else if written {
-			break
-		}
-	}
-	say(a.stdout, "Wrote %s for %s to %s", words.Count(len(cases), "case"), t.Path, file)
-	for _, c := range cases {
-		say(a.stdout, "- %s: %s", c.ID, words.Clip(c.Input, 100))
-	}
-	if dir := path.Base(path.Dir(file)); dir != instructions.CasesDir && dir != instructions.EvalsDir {
-		say(a.stdout, "List that file under the target's cases in %s.", config.FileName)
-	}
-	return nil
 }

@@ -23,6 +23,9 @@ const (
 	// maxQuestion is the most bytes that are sent, and maxField the most characters of each text of a case.
 	maxQuestion, maxField = 200_000, 600
 
+	// RulesPerMap is how many rules one call maps, so that the reply stays short.
+	RulesPerMap = 50
+
 	// TooLarge and Unusable are the errors of a map that are no failed call.
 	TooLarge = "question_too_large"
 	Unusable = "reply_unusable"

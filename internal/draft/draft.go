@@ -1,134 +1,101 @@
-// Package draft has a model write cases: instructions, or a change to them, go in, and
-// valid cases that are marked as model-written come out, for a person to review.
+// Package draft has a model write cases. Instructions with their change and their cases, or excerpts of
+// transcripts, go in. New suites come out, valid, tried and marked as model-written, for a person to review.
 package draft
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/document/loose"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/experiment"
+	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
-// DefaultCount is enough cases to show an improvement, and few enough to review.
-const DefaultCount = 6
+const (
+	// MaxCount is the most cases that one call is asked for.
+	MaxCount = 50
+	// adviceCount is the cases that the gate has written. They can show no improvement, so more would only cost.
+	adviceCount = 6
+)
 
-// Request is what to write cases for.
-type Request struct {
-	// Old is the text before a change. It equals New where there is no change.
-	Old, New string
-	// Skill is the skill's name, if the instructions are one. It gets trigger cases too.
-	Skill string
-	// Count is the number of cases to ask for, trigger cases aside.
-	Count int
+// winsNeeded is the fewest cases that can show an improvement under some settings.
+func winsNeeded(s *config.Settings) int {
+	return experiment.Rule(s, report.Budget{}, 1).CasesToImprove()
 }
 
-// RequestFor asks for cases for a target.
-func RequestFor(t plan.Target, count int) Request {
-	return Request{Old: t.Text.Old.Content, New: t.Text.New.Content, Skill: t.Skill, Count: count}
-}
-
-// written is the reply that the prompt asks for.
-type written struct {
-	Cases []struct {
-		ID, Kind, Input, Context, Criteria string
+// defaultCount is enough cases to show an improvement though one does not win, with their controls.
+func defaultCount(s *config.Settings) (count int) {
+	for count < MaxCount && count-controlsAmong(count) <= winsNeeded(s) {
+		count++
 	}
-	Triggers []struct{ Kind, Query string }
+	return count
 }
 
-// Write makes one call, and asks again if the reply holds no usable case.
-func Write(client *model.Client, writer model.Model, req Request) ([]suite.Case, error) {
-	res := client.Do(writer.Generation(req.prompt(), "ask").Valid(func(text string) error {
-		_, err := req.read(text, writer.Name)
+// Advice writes cases for a changed target that has none, in one call. None is an agent run: those cost
+// several times as much, and the target has no workspace planned.
+func Advice(client *model.Client, writer model.Model, t plan.Target) ([]suite.Case, error) {
+	req := request{text: t.Text.New, change: hunksOf(t), skill: t.Skill, count: adviceCount}
+	b, err := req.write(client, writer, "ask", map[string]bool{})
+	return b.cases, err
+}
+
+// hunksOf returns a target's change. Instructions that are new have none: all their rules are.
+func hunksOf(t plan.Target) []instructions.Hunk {
+	if t.Text.Old.Content == "" {
+		return nil
+	}
+	return instructions.NewDiff(t.Text.Old, t.Text.New).Hunks
+}
+
+// write makes one call, and asks again if the reply holds no usable case. It adds the cases' ids to those taken.
+func (req request) write(client *model.Client, writer model.Model, sample string, ids map[string]bool) (batch, error) {
+	res := client.Do(writer.Generation(req.prompt(), sample).Valid(func(text string) error {
+		_, err := req.read(text, writer.Name, map[string]bool{})
 		return err
 	}))
 	if res.Err != nil {
-		return nil, res.Err
+		return batch{}, res.Err
 	}
-	return req.read(res.Text, writer.Name)
+	return req.read(res.Text, writer.Name, ids)
 }
 
-// read keeps the usable cases of a reply. The JSON may stand in a fence or among sentences.
-func (req Request) read(text, model string) ([]suite.Case, error) {
-	var reply written
-	err := json.Unmarshal(suite.JSONIn(text), &reply)
-	if repaired, ok := loose.Repair(text); ok && len(reply.Cases) == 0 {
-		err = json.Unmarshal(repaired, &reply)
-	}
+// read keeps the usable cases of a reply.
+func (req request) read(text, writer string, ids map[string]bool) (batch, error) {
+	reply, err := parse(text)
 	if err != nil {
-		return nil, errors.New("the model's reply is not the JSON that was asked for")
+		return batch{}, err
 	}
-	list := caseList{model: model}
-	for _, c := range reply.Cases {
-		if filled(c.Criteria) != "" && len(list.cases) < req.Count {
-			list.add(suite.Case{ID: c.ID, Input: c.Input, Context: c.Context, Criteria: c.Criteria},
-				known(c.Kind, "rule", "control"))
+	b := newBatch(ids, req.tools, req.existing, func(c suite.Case) string { return c.Input + "\x00" + c.Context })
+	source := func(kind string) string {
+		return strings.TrimSuffix("model-written by "+writer+" ("+kind+")", " ()")
+	}
+	for _, fields := range reply.Cases {
+		if len(b.cases) < req.count {
+			b.take(fields, source(known(fields.text("kind"), "rule", "control")))
 		}
 	}
-	if len(list.cases) == 0 {
-		return nil, errors.New("the model's reply has no case with an input and criteria")
+	if len(b.cases) == 0 {
+		return batch{}, errors.New("the model's reply has no case that is new and valid: " +
+			cmp.Or(b.lastLoss(), "none has an input and criteria"))
+	} else if len(b.cases) < req.count {
+		b.notes = append(b.notes, diag.Diagnostic{Level: diag.Notice, Code: report.FewerCases})
 	}
 	for _, t := range reply.Triggers[:min(len(reply.Triggers), 2*triggerCount)] {
-		kind := known(t.Kind, "explicit", "implicit", "contextual", "negative")
-		if req.Skill == "" || kind == "" {
+		kind, query := known(t.text("kind"), "explicit", "implicit", "contextual", "negative"), t.text("query")
+		if req.skill == "" || kind == "" || query == "" {
 			continue
 		}
-		checks := suite.Checks{Triggers: []string{req.Skill}}
+		checks := suite.Checks{Triggers: []string{req.skill}}
 		if kind == "negative" {
-			checks = suite.Checks{NotTriggers: []string{req.Skill}}
+			checks = suite.Checks{NotTriggers: []string{req.skill}}
 		}
-		list.add(suite.Case{ID: "trigger-" + kind, Input: t.Query, Checks: checks}, kind)
+		b.add(suite.Case{ID: "trigger-" + kind, Input: query, Checks: checks, Source: source(kind)})
 	}
-	return list.cases, nil
-}
-
-// filled trims a field, and empties one that holds only the dots of the prompt's example.
-func filled(field string) string {
-	if field = strings.TrimSpace(field); strings.Trim(field, ".…") == "" {
-		return ""
-	}
-	return field
-}
-
-// known returns kind in lower case if it is one of kinds, else "".
-func known(kind string, kinds ...string) string {
-	if kind = strings.ToLower(strings.TrimSpace(kind)); slices.Contains(kinds, kind) {
-		return kind
-	}
-	return ""
-}
-
-var notInID = regexp.MustCompile(`[^\p{L}\p{N}]+`)
-
-type caseList struct {
-	model string
-	cases []suite.Case
-}
-
-// add gives a case a plain, unique id and its source. It drops one that is blank or a repeat.
-func (l *caseList) add(c suite.Case, kind string) {
-	c.Input, c.Context = filled(c.Input), filled(c.Context)
-	if c.Input == "" || slices.ContainsFunc(l.cases, func(o suite.Case) bool {
-		return o.Input == c.Input && o.Context == c.Context
-	}) {
-		return
-	}
-	stem := cmp.Or(strings.Trim(notInID.ReplaceAllString(strings.ToLower(words.Clip(c.ID, 48)), "-"), "-"), "case")
-	c.ID = stem
-	for n := 2; slices.ContainsFunc(l.cases, func(o suite.Case) bool { return o.ID == c.ID }); n++ {
-		c.ID = fmt.Sprintf("%s-%d", stem, n)
-	}
-	c.Source = "model-written by " + l.model
-	if kind != "" {
-		c.Source += " (" + kind + ")"
-	}
-	l.cases = append(l.cases, c)
+	return b, nil
 }

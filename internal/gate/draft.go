@@ -14,7 +14,7 @@ const maxDrafts = 5
 // draft has cases written for a target that has none, and tries them as advice.
 func (r *run) draft(i int) {
 	t := r.Plan.Targets[i]
-	written, err := draft.Write(r.executor.Client, r.executor.Models.Generator, draft.RequestFor(t, draft.DefaultCount))
+	written, err := draft.Advice(r.executor.Client, r.executor.Models.Generator, t)
 	if err != nil {
 		r.noDraft(i, err)
 		return

@@ -27,6 +27,15 @@ type Rule struct {
 	Introduces bool
 }
 
+// Removed presents the rule as a change that removes it from its file's text, with the words that lead up to it.
+func (r Rule) Removed(text string) Hunk {
+	leadIn := ""
+	for _, l := range r.Under {
+		leadIn += strings.Join(strings.SplitN(text, "\n", l.EndLine+1)[l.Line-1:l.EndLine], "\n") + "\n"
+	}
+	return Hunk{Path: r.Path, Line: r.Line, EndLine: r.EndLine, Removed: leadIn + r.Text + "\n", Added: leadIn}
+}
+
 var (
 	// loneTag is a line such as <rules>, which Markdown would join with the list below it.
 	loneTag = regexp.MustCompile(`(?m)^[ \t]*(?:</?[A-Za-z][\w:-]*(?:[ \t][^<>\n]*)?>|<summary>.*</summary>)[ \t]*$`)

@@ -43,6 +43,16 @@ func (t Text) AtStart() Text {
 	return Text{Content: strings.Join(lines[:n], ""), Origins: slices.Clip(t.Origins[:n])}
 }
 
+// Paths returns the files of the text, in the order in which it first has them.
+func (t Text) Paths() (names []string) {
+	for _, o := range t.Origins {
+		if o.Path != "" && !slices.Contains(names, o.Path) {
+			names = append(names, o.Path)
+		}
+	}
+	return names
+}
+
 // Before returns the start of the text, up to the first file that lies in one of some directories.
 func (t Text) Before(dirs []string) Text {
 	end := slices.IndexFunc(t.Origins, func(o Origin) bool {

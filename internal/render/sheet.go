@@ -111,6 +111,8 @@ func SheetOf(s report.Report) Sheet {
 		sheet = runSheet(s)
 	case *report.Audit:
 		sheet = auditSheet(s)
+	case *report.Draft:
+		sheet = draftSheet(s)
 	default:
 		panic(fmt.Sprintf("no words for a %T", s))
 	}
@@ -149,6 +151,8 @@ func WordStudy(s report.Study) {
 		wordRun(s)
 	case *report.Audit:
 		wordAudit(s)
+	case *report.Draft:
+		wordDraft(s)
 	}
 }
 

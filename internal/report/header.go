@@ -49,6 +49,8 @@ func blankStudy(kind string) (Study, int) {
 		return &Run{}, RunSchema
 	case AuditKind:
 		return &Audit{}, AuditSchema
+	case DraftKind:
+		return &Draft{}, DraftSchema
 	default:
 		return nil, 0
 	}

@@ -22,8 +22,6 @@ import (
 const (
 	// mostAttempts is how many patches are put to the gate.
 	mostAttempts = 4
-	// rulesPerMap is how many rules one call maps, so that the reply stays short.
-	rulesPerMap = 50
 )
 
 // Audit finds which rules the cases depend on, and a patch that trims the others.
@@ -72,7 +70,7 @@ func (q *auditing) plan(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	owner, planned := owners(all.Targets), q.Plan.Targets
+	owner, planned := plan.Owners(all.Targets), q.Plan.Targets
 	q.Plan.Targets = nil
 	for _, t := range planned {
 		target, err := q.book.add(t, ownFiles(t, owner, q.Tree, q.Scope.Paths), q.Tree)
@@ -173,7 +171,7 @@ func (q *auditing) update(change func()) {
 func (q *auditing) mapRules() {
 	var wg sync.WaitGroup
 	for k, t := range q.Plan.Targets {
-		for rules := range slices.Chunk(q.record.Targets[k].Rules, rulesPerMap) {
+		for rules := range slices.Chunk(q.record.Targets[k].Rules, coverage.RulesPerMap) {
 			var numbers audit.Set
 			for _, r := range rules {
 				numbers = append(numbers, r.Number)

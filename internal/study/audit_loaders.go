@@ -62,7 +62,7 @@ func (q *auditing) unloads(ctx context.Context, rules audit.Set, all []plan.Targ
 		if i < 0 {
 			return false
 		}
-		loaded := filesOf(after.Targets[i].Text.New)
-		return slices.ContainsFunc(filesOf(was.Text.New), func(name string) bool { return !slices.Contains(loaded, name) })
+		loaded := after.Targets[i].Text.New.Paths()
+		return slices.ContainsFunc(was.Text.New.Paths(), func(name string) bool { return !slices.Contains(loaded, name) })
 	}), nil
 }

@@ -22,41 +22,11 @@ type rulebook struct {
 	copies map[string][]string
 }
 
-// filesOf returns the files of a text, in the order in which it first has them.
-func filesOf(text instructions.Text) (names []string) {
-	for _, o := range text.Origins {
-		if o.Path != "" && !slices.Contains(names, o.Path) {
-			names = append(names, o.Path)
-		}
-	}
-	return names
-}
-
-// owners says for each file that an agent starts with which target it is audited under: its own, or
-// else the one that loads the least beside it. A nested file's target thus leaves the root's rules to the root.
-func owners(all []plan.Target) map[string]string {
-	all = slices.SortedStableFunc(slices.Values(all), func(a, b plan.Target) int {
-		return len(b.Text.New.AtStart().Origins) - len(a.Text.New.AtStart().Origins)
-	})
-	owner := map[string]string{}
-	for _, t := range all {
-		for _, name := range filesOf(t.Text.New.AtStart()) {
-			owner[name] = t.Path
-		}
-	}
-	for _, t := range all {
-		if slices.Contains(filesOf(t.Text.New), t.Path) {
-			owner[t.Path] = t.Path
-		}
-	}
-	return owner
-}
-
 // ownFiles returns the files that are audited under a target. It has none if the paths take it in only
 // for what it inherits.
 func ownFiles(t plan.Target, owner map[string]string, tree *repo.Tree, paths []string) (own []string) {
 	named := map[bool]bool{}
-	for _, name := range filesOf(t.Text.New.AtStart()) {
+	for _, name := range t.Text.New.AtStart().Paths() {
 		isOwn := owner[name] == t.Path
 		if isOwn && (name == t.Path || instructions.HoldsRules(name)) {
 			own = append(own, name)
@@ -75,7 +45,7 @@ func ownFiles(t plan.Target, owner map[string]string, tree *repo.Tree, paths []s
 // add cuts some of a target's files into rules, and returns what the report says of it before any call.
 func (b *rulebook) add(t plan.Target, files []string, tree *repo.Tree) (report.AuditTarget, error) {
 	target := report.AuditTarget{Path: t.Path, Tokens: instructions.Tokens(t.Text.New.AtStart().Content)}
-	loaded, others := originsOf(t.Text.New), filesOf(t.Text.New)
+	loaded, others := originsOf(t.Text.New), t.Text.New.Paths()
 	for _, name := range files {
 		text, err := tree.Text(name)
 		if err != nil {
@@ -174,12 +144,8 @@ func (b *rulebook) without(text instructions.Text, rules audit.Set) instructions
 // asHunks presents rules to the coverage map as a change that removes each, with the words that lead up to it.
 func (b *rulebook) asHunks(rules audit.Set) (hunks []instructions.Hunk) {
 	for _, rule := range rules {
-		r, leadIn := b.rules[rule-1], ""
-		for _, l := range r.Under {
-			leadIn += strings.Join(strings.Split(b.texts[r.Path], "\n")[l.Line-1:l.EndLine], "\n") + "\n"
-		}
-		hunks = append(hunks,
-			instructions.Hunk{Path: r.Path, Line: r.Line, EndLine: r.EndLine, Removed: leadIn + r.Text + "\n", Added: leadIn})
+		r := b.rules[rule-1]
+		hunks = append(hunks, r.Removed(b.texts[r.Path]))
 	}
 	return hunks
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"embed"
 	"errors"
 	"io/fs"
 	"path"
@@ -101,4 +102,10 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 // gives an [*diag.Diagnostic], which wraps [ErrNotSuite] if the file is something else.
 func Load(fsys fs.FS, name string, opts Options) (Suite, error) {
 	return newLoader(fsys, name, opts).load()
+}
+
+// Parse is Load for a suite that is no file yet. It can refer to none.
+func Parse(name, text string) (Suite, error) {
+	l := newLoader(embed.FS{}, name, Options{})
+	return l.finish(l.readText(text))
 }

@@ -38,9 +38,6 @@ const JudgeSchema = `{"type":"object","properties":{"reason":{"type":"string"},`
 
 const gradeSchema = `{"type":"string","enum":["met","unmet","unknown"]}`
 
-const noTools = "[You have no tools here. Where an action is needed, say what you would do. " +
-	"Keep to any format that is asked for, and do not mention this note.]\n\n"
-
 //go:embed judge.txt
 var judgeRules string
 
@@ -53,7 +50,7 @@ const onRuns = `- Both authors had tools. Each answer is a record of one run: it
 	`neither for nor against it.`
 
 func generatePrompt(req adapters.GenerateRequest) Prompt {
-	return Prompt{System: req.Instruction, User: opening(noTools, req.Context, req.Input)}
+	return Prompt{System: req.Instruction, User: opening(adapters.NoToolsNote, req.Context, req.Input)}
 }
 
 // opening is the first user message of a case.

@@ -89,7 +89,7 @@ func Marked(r adapters.ToolResult) string {
 }
 
 func stepPrompt(req adapters.StepRequest) (Prompt, error) {
-	note := noTools
+	note := adapters.NoToolsNote
 	if len(req.Tools) > 0 {
 		note = withTools
 	}

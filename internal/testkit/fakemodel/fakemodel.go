@@ -16,15 +16,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
-// drafted is the reply to a request for cases, in a fence and with flaws that must be mended.
-const drafted = "Here are the {cases}:\n```json\n" + `{"cases": [
- {"id": "Fragile One", "kind": "rule", "input": "a fragile task", "criteria": "Is right."},
- {"id": "same", "kind": "control", "input": "task 2", "context": "known", "criteria": "Is right."},
- {"id": "same", "input": "task 3", "criteria": "Is right."},
- {"input": "task 4", "criteria": "Is right."}, {"input": "task 5", "criteria": "Is right."},
- {"input": "task 6", "criteria": "Is right."}, {"id": "empty", "input": " ", "criteria": "Is right."}],
- "triggers": [{"kind": "implicit", "query": "ship it"}, {"kind": "negative", "query": "ship a parcel"}]}` + "\n```"
-
 const answerUsage = `{"usage":{"input_tokens":10,"cached_tokens":4,"output_tokens":2}}`
 
 // Call is what Intercept sees of a call.
@@ -76,7 +67,11 @@ func (m *Model) Generate(ctx context.Context, req adapters.GenerateRequest) (ada
 	if err := m.intercept(ctx, Call{Instruction: req.Instruction, Input: req.Input}); err != nil {
 		return adapters.Answer{}, err
 	}
-	return adapters.Answer{Text: m.answer(req.Instruction, req.Input), Metadata: []byte(answerUsage)}, nil
+	text, drafted := Draft(req.Instruction, req.Context+req.Input)
+	if !drafted {
+		text = m.answer(req.Instruction, req.Input)
+	}
+	return adapters.Answer{Text: text, Metadata: []byte(answerUsage)}, nil
 }
 
 // CanStep implements [adapters.Prober].
@@ -114,10 +109,11 @@ func (m *Model) Judge(ctx context.Context, req adapters.JudgeRequest) (adapters.
 }
 
 func (m *Model) answer(instruction, input string) string {
+	if cases, asked := Draft(instruction, input); asked {
+		return cases
+	}
 	quality := "fine"
 	switch {
-	case strings.HasPrefix(instruction, "You write test cases"):
-		return drafted
 	case strings.Contains(instruction, "HARM") && strings.Contains(input, "fragile"),
 		strings.Contains(instruction, "HURT") && strings.Contains(input, "brittle"):
 		quality = "bad"

@@ -31,6 +31,8 @@ func studyOf(s report.Report) study {
 		return run{s}
 	case *report.Audit:
 		return audited{s}
+	case *report.Draft:
+		return drafted{s}
 	default:
 		panic(fmt.Sprintf("no logic for a %T", s))
 	}

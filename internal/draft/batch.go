@@ -1,0 +1,219 @@
+package draft
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
+)
+
+// maxParts is the most values of one field that are read. Each is put to the reader, and a model may ramble.
+const maxParts = 30
+
+// batch gathers the cases of one new suite, with notes on what did not get in.
+type batch struct {
+	cases []suite.Case
+	notes []diag.Diagnostic
+	// tools says that agent runs are welcome.
+	tools bool
+	// ids are those that are taken. Seen has what identity gives for the cases that exist.
+	ids, seen map[string]bool
+	identity  func(suite.Case) string
+	// leaks, if set, reports whether a text would give the agent the answer.
+	leaks func(text string) bool
+}
+
+func newBatch(ids map[string]bool, tools bool, existing []suite.Case, identity func(suite.Case) string) batch {
+	b := batch{tools: tools, ids: ids, seen: map[string]bool{}}
+	b.identity = func(c suite.Case) string { return slug(identity(c)) }
+	for _, c := range existing {
+		b.seen[b.identity(c)] = true
+	}
+	return b
+}
+
+var notInWord = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+
+// slug is a text's words in lower case, joined by hyphens.
+func slug(text string) string {
+	return strings.Trim(notInWord.ReplaceAllString(strings.ToLower(text), "-"), "-")
+}
+
+func plainID(id string) string { return cmp.Or(slug(words.Clip(id, 48)), "case") }
+
+// add gives a valid case a plain id of its own, unless it is a repeat.
+func (b *batch) add(c suite.Case) (id string, added bool) {
+	stem := plainID(c.ID)
+	if b.seen[b.identity(c)] {
+		b.note(report.CaseDropped, stem, errors.New("it repeats another case"))
+		return "", false
+	}
+	c.ID = stem
+	for n := 2; b.ids[c.ID]; n++ {
+		c.ID = fmt.Sprintf("%s-%d", stem, n)
+	}
+	b.ids[c.ID], b.seen[b.identity(c)], b.cases = true, true, append(b.cases, c)
+	return c.ID, true
+}
+
+func (b *batch) note(code diag.Code, id string, cause error) {
+	b.notes = append(b.notes,
+		diag.Diagnostic{Level: diag.Notice, Code: code, Cases: []string{id}, Message: words.Clip(cause.Error(), 300)})
+}
+
+func (b *batch) lastLoss() string {
+	if len(b.notes) == 0 {
+		return ""
+	}
+	return b.notes[len(b.notes)-1].Message
+}
+
+// take adds the case that a model wrote, less each part that the reader refuses or that is not safe to keep.
+func (b *batch) take(written object, source string) {
+	if written.text("input") == "" {
+		return
+	}
+	id := plainID(written.text("id"))
+	kept, faults := b.sift(written)
+	kept["id"], kept["source"] = id, source
+	c, err := load(kept)
+	if err != nil {
+		b.note(report.CaseDropped, id, cmp.Or(append(faults, err)...))
+	} else if id, added := b.add(c); added {
+		for _, fault := range faults {
+			b.note(report.PartDropped, id, fault)
+		}
+	}
+}
+
+// sift puts each part of a case to the reader on its own.
+func (b *batch) sift(written object) (kept object, faults []error) {
+	passes := func(field string, value any) bool {
+		err := b.vet(field, value)
+		if err != nil {
+			faults = append(faults, err)
+		}
+		return err == nil
+	}
+	// valid returns the items of a list that pass, each as wrap puts it in the field.
+	valid := func(field string, list any, wrap func([]any) any) []any {
+		all := slices.DeleteFunc(slices.Clone(items(list)), unfilled)
+		return slices.DeleteFunc(all[:min(len(all), maxParts)], func(item any) bool {
+			return !passes(field, wrap([]any{item}))
+		})
+	}
+	kept, checks := object{"input": written.text("input")}, object{}
+	for _, field := range slices.Sorted(maps.Keys(written)) {
+		switch value := written[field]; {
+		case unfilled(value) || slices.Contains([]string{"id", "kind", "input", "source"}, field):
+		case field == "files" || field == "commands":
+			if list := valid(field, value, func(one []any) any { return one }); len(list) > 0 {
+				kept[field] = list
+			}
+		case field == "checks" && objects(value) != nil:
+			for _, o := range objects(value) {
+				maps.Copy(checks, o)
+			}
+		case passes(field, value):
+			kept[field] = value
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(checks)) {
+		_, isList := checks[kind].([]any)
+		switch whole := []string{string(suite.Order), string(suite.CallOrder), string(suite.JSON)}; {
+		case unfilled(checks[kind]):
+			delete(checks, kind)
+		case isList && !slices.Contains(whole, kind):
+			list := valid("checks", checks[kind], func(one []any) any { return object{kind: one} })
+			if checks[kind] = list; len(list) == 0 {
+				delete(checks, kind)
+			}
+		case !passes("checks", object{kind: checks[kind]}):
+			delete(checks, kind)
+		}
+	}
+	if len(checks) > 0 {
+		kept["checks"] = checks
+	}
+	return kept, faults
+}
+
+// vet says why a case cannot have a field with this value, or returns nil.
+func (b *batch) vet(field string, value any) error {
+	if field == "files" {
+		if err := vetFile(objects(value)); err != nil {
+			return err
+		}
+	}
+	probe := object{"id": "x", "input": "x", "criteria": "x"}
+	probe[field] = value
+	if !slices.Contains([]string{"context", "criteria", "checks", "files", "commands", "turns"}, field) {
+		return fmt.Errorf("unknown field %.40q", field)
+	}
+	c, err := load(probe)
+	switch {
+	case err != nil:
+		return err
+	case c.NeedsTools() && !b.tools:
+		return errors.New("it needs tools, and the model has none here")
+	case b.leaks != nil && b.leaks(shownToAgent(c)):
+		return fmt.Errorf("%q would show the agent the correction", field)
+	}
+	return nil
+}
+
+// shownToAgent is what an agent may learn from a case, beside its input. The context has the files too.
+func shownToAgent(c suite.Case) string {
+	text := c.Context
+	for _, command := range c.Commands {
+		for _, reply := range command.Replies {
+			text += "\n" + reply.Output
+		}
+	}
+	return text
+}
+
+// vetFile lets through only a file that the model wrote out itself. A bare path would send a file of the
+// repository with every run, and a file of instructions would take the place of those under test.
+func vetFile(file []object) error {
+	if len(file) == 0 || file[0]["content"] == nil {
+		return errors.New("a file has no content of its own")
+	}
+	name := path.Clean(file[0].text("path"))
+	reserved := slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
+		return part == ".git" || strings.HasPrefix(part, instructions.CasesDir)
+	})
+	if !fs.ValidPath(name) || name == "." || name[0] == '~' || strings.ContainsAny(name, `\:`) || reserved {
+		return fmt.Errorf("the file %.80q is outside the workspace", name)
+	} else if instructions.IsInstructions(name) {
+		return fmt.Errorf("the file %.80q would replace instructions", name)
+	}
+	return nil
+}
+
+// load reads one case as every run will.
+func load(fields object) (suite.Case, error) {
+	data, err := json.Marshal([]object{fields})
+	if err != nil {
+		return suite.Case{}, err
+	}
+	s, err := suite.Parse("drafted.json", string(data))
+	if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		return suite.Case{}, errors.New(strings.TrimPrefix(d.Message, fmt.Sprintf("case %q: ", fields["id"])))
+	} else if err != nil || s.Format != suite.Native || len(s.Cases) != 1 || len(s.Findings) > 0 {
+		return suite.Case{}, cmp.Or(err, errors.New("it has neither criteria nor a check"))
+	}
+	return s.Cases[0], nil
+}

@@ -1,0 +1,203 @@
+package draft
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ruletrial/ruletrial/adapters"
+	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/experiment"
+	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/secret"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/transcript"
+)
+
+//go:embed correction.txt
+var correctionBrief string
+
+// corrections are the excerpts of transcripts that have no case yet. Each gets a call of its own: a small
+// model can answer that, and the cache knows it again whatever else a later draft reads.
+type corrections struct {
+	excerpts []transcript.Excerpt
+	counts   report.Transcripts
+	tools    bool
+
+	// mu guards secrets.
+	mu      sync.Mutex
+	secrets *secret.Remover
+}
+
+func (job *Job) readCorrections(ctx context.Context) (*corrections, error) {
+	c := &corrections{secrets: secret.NewRemover(job.Env), tools: job.Settings.Tools != config.ToolsNever}
+	var sources []string
+	for _, t := range job.all {
+		for _, k := range t.Cases {
+			if strings.Contains(k.Source, fromTranscript) {
+				sources = append(sources, k.Source)
+			}
+		}
+	}
+	most, seen, followUps := cmp.Or(job.Count, transcript.DefaultMost), map[string]bool{}, 0
+	for _, path := range job.From {
+		reading, err := transcript.Read(ctx, path,
+			transcript.Options{Root: job.repo.Root, Most: most + len(sources), Secrets: c.secrets})
+		if err != nil {
+			return nil, err
+		}
+		c.counts.Conversations += reading.Counts.Conversations
+		c.counts.Left, followUps = c.counts.Left+reading.Counts.Left, followUps+reading.Counts.FollowUps
+		for _, e := range reading.Excerpts {
+			switch mark := fingerprint(e); {
+			case seen[mark]:
+			case slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, mark) }):
+				c.counts.Known++
+			case len(c.excerpts) == most:
+				c.counts.Left++
+			default:
+				c.excerpts = append(c.excerpts, e)
+			}
+			seen[fingerprint(e)] = true
+		}
+	}
+	if len(seen) == 0 {
+		return nil, diag.Hint(fmt.Errorf("found no correction in %s, with %s to the agent",
+			words.Count(c.counts.Conversations, "conversation"), words.Count(followUps, "follow-up")),
+			"name a transcript in which you corrected the agent, or leave out --from to draft from the instructions")
+	}
+	return c, nil
+}
+
+const fromTranscript = " from a transcript of "
+
+// fingerprint stands in a case's source, so that a later draft knows the correction without keeping it.
+func fingerprint(e transcript.Excerpt) string {
+	sum := sha256.Sum256([]byte(e.Turn.Request + "\x00" + e.Correction))
+	return fmt.Sprintf("(correction %x)", sum[:5])
+}
+
+func (c *corrections) prompts() (all []adapters.GenerateRequest) {
+	for _, e := range c.excerpts {
+		// One path's secret may stand bare in another, which was read before it was learned.
+		all = append(all, adapters.GenerateRequest{
+			Instruction: briefed(correctionBrief, c.tools), Input: excerptText(e, c.clean)})
+	}
+	return all
+}
+
+func (c *corrections) clean(text string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.secrets.Clean(text)
+}
+
+// record returns the counts, and for a dry run all the text that would be sent.
+func (c *corrections) record(dryRun bool) *report.Transcripts {
+	t := c.counts
+	if t.Excerpts = len(c.excerpts); dryRun {
+		for _, p := range c.prompts() {
+			t.Instruction, t.Messages = p.Instruction, append(t.Messages, adapters.NoToolsNote+p.Input)
+		}
+	}
+	return &t
+}
+
+// write asks for a case for each excerpt. Its error is that of the first call that failed, if no case was written.
+func (c *corrections) write(e *experiment.Executor, existing []suite.Case, ids map[string]bool) (batch, error) {
+	writer := e.Models.Generator
+	writer.Backend = cleaning{writer.Backend, c.clean}
+	results := make([]model.Result, len(c.excerpts))
+	var wg sync.WaitGroup
+	for i, prompt := range c.prompts() {
+		wg.Go(func() {
+			results[i] = e.Do(writer.Generation(prompt, "ask").Valid(func(text string) error {
+				trial := c.batch(nil, map[string]bool{})
+				return c.read(&trial, c.excerpts[i], text, writer.Name)
+			}))
+		})
+	}
+	wg.Wait()
+	b := c.batch(existing, ids)
+	var failed error
+	for i, res := range results {
+		var err error = res.Err
+		if res.Err == nil {
+			err = c.read(&b, c.excerpts[i], res.Text, writer.Name)
+		}
+		if err != nil {
+			note := why(e, report.ExcerptFailed, diag.Warning, err)
+			note.Cases, failed = []string{place(c.excerpts[i])}, cmp.Or(failed, err)
+			b.notes = append(b.notes, note)
+		}
+	}
+	if len(b.cases) > 0 || failed == nil {
+		return b, nil
+	}
+	b.notes = slices.DeleteFunc(b.notes, func(n diag.Diagnostic) bool { return n.Code == report.ExcerptFailed })
+	return b, failed
+}
+
+// batch tells cases apart by their criteria too, since one request may have been corrected twice.
+func (c *corrections) batch(existing []suite.Case, ids map[string]bool) batch {
+	return newBatch(ids, c.tools, existing, func(k suite.Case) string { return k.Input + "\x00" + k.Criteria })
+}
+
+// place is where a person finds an excerpt. A file's folders may spell out a home.
+func place(e transcript.Excerpt) string {
+	return fmt.Sprintf("%s:%d", e.File[strings.LastIndexAny(e.File, `/\`)+1:], e.Line)
+}
+
+// read adds the case of a reply, or a note that there is none. The input is the person's own request,
+// so the model cannot put the correction in it.
+func (c *corrections) read(b *batch, e transcript.Excerpt, text, writer string) error {
+	reply, err := parse(text)
+	if err != nil {
+		return err
+	}
+	if len(reply.Cases) == 0 {
+		b.note(report.NoCorrection, place(e), errors.New(flat(c.clean(e.Correction), 80)))
+		return nil
+	}
+	written := reply.Cases[0]
+	if unfilled(written["criteria"]) {
+		return errors.New("the model's case has no criteria")
+	}
+	written["input"] = c.clean(e.Turn.Request)
+	delete(written, "turns")
+	b.leaks = leakTest(e)
+	b.take(written, "model-written by "+writer+fromTranscript+string(e.CLI)+" "+fingerprint(e))
+	return nil
+}
+
+// cleaning is a backend whose replies have no secret when the cache or the suite gets them.
+type cleaning struct {
+	adapters.Backend
+	clean func(string) string
+}
+
+// Generate cleans each text of the reply apart: in JSON, quotes and escapes would hide a secret's shape.
+func (c cleaning) Generate(ctx context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
+	answer, err := c.Backend.Generate(ctx, req)
+	reply, unread := parse(answer.Text)
+	if err != nil || unread != nil {
+		return answer, err
+	}
+	cases := []any{}
+	for _, fields := range reply.Cases {
+		cases = append(cases, rewritten(map[string]any(fields), c.clean))
+	}
+	data, err := json.Marshal(object{"cases": cases})
+	answer.Text = string(data)
+	return answer, err
+}

@@ -1,0 +1,203 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+)
+
+// draftNotes has the words of a draft's notes. {cause} is what a reader, a model or the system said.
+var draftNotes = map[diag.Code]string{
+	report.DraftFailed:   "No cases could be written: {cause}.",
+	report.PartDropped:   "{case} is saved without a part that the model got wrong: {cause}.",
+	report.CaseDropped:   "{case} is left out: {cause}.",
+	report.NoCorrection:  `The model finds no correction at {case}: "{cause}".`,
+	report.ExcerptFailed: "No case could be written for {case}: {cause}.",
+	report.NotMarked:     "The results of the trials are not in the suite: {cause}.",
+	report.NoMap:         "There is no map of coverage ({cause}), so the model chose what the cases miss from a list of them.",
+	report.AllReached:    "In the model's opinion the cases that exist reach every rule, so these only add variety.",
+	report.FewerCases:    "The model wrote fewer usable cases than it was asked for. To get more, run this again.",
+	report.NotSaved:      "The suite could not be saved: {cause}.",
+	report.NotListed:     "No run finds {path} yet. List that file under the target's cases in .ruletrial.yml.",
+	report.TrialsLost:    "The cases are saved, but not all were tried: {cause}. To try them: ruletrial run",
+}
+
+var tryResults = map[report.TryResult]struct {
+	words string
+	mark  Mark
+}{
+	report.NotTried:     {"not tried", Passing},
+	report.PassesToday:  {"passes", Passing},
+	report.FailsToday:   {"fails today", Failing},
+	report.PassesAnyway: {"passes with no instructions", Unsettled},
+}
+
+// wordDraft words each note once: before that, its message is only the cause.
+func wordDraft(d *report.Draft) {
+	for _, t := range d.Targets {
+		for i, n := range t.Notes {
+			cause := strings.TrimSuffix(n.Message, ".")
+			if n.Hint != "" {
+				cause += "; " + n.Hint
+			}
+			t.Notes[i].Message = strings.NewReplacer("{cause}", cause, "{path}", n.Path,
+				"{case}", strings.Join(n.Cases, ", ")).Replace(draftNotes[n.Code])
+		}
+	}
+}
+
+func draftSheet(d *report.Draft) (sheet Sheet) {
+	var sentences []string
+	results, asked := map[report.TryResult][]string{}, 0
+	for _, t := range d.Targets {
+		sheet.Sections, asked = append(sheet.Sections, draftSection(d, t)), asked+t.Asked
+		for _, c := range t.Cases {
+			results[c.Result] = append(results[c.Result], c.Spec.ID)
+		}
+		if t.File != "" {
+			sentences = append(sentences,
+				fmt.Sprintf("Wrote %s for %s to %s.", words.Count(len(t.Cases), "case"), t.Path, t.File))
+		}
+	}
+	if len(d.Bare) > 0 && len(sheet.Sections) > 0 {
+		last := &sheet.Sections[len(sheet.Sections)-1]
+		last.Notes = append(last.Notes, diag.Diagnostic{Level: diag.Notice, Message: fmt.Sprintf(
+			"With no cases yet: %s. To draft some: %s", names(d.Bare), DraftCommand(report.Target{Path: d.Bare[0]}))})
+	}
+	sheet.Title = words.Count(d.Written(), "case") + " drafted"
+	switch from := cmp.Or(d.Transcripts, &report.Transcripts{}); {
+	case d.DryRun && asked > 0:
+		sentences = []string{draftForecast(d, asked)}
+	case sentences != nil:
+		sentences = append(sentences, "A model wrote them: read them, and mend or delete what is wrong.",
+			afterDraft(results))
+	case d.Stopped != nil || len(d.Targets) == 0:
+	case slices.ContainsFunc(d.Targets[0].Notes, func(n diag.Diagnostic) bool { return n.Level == diag.Error }):
+		sentences = []string{"No case was saved."}
+	case from.Known > 0:
+		sentences = []string{"Nothing was written: each correction that was found has a case already."}
+	default:
+		sentences = []string{"Nothing was written: the model finds no correction that a case could test."}
+	}
+	if sheet.Headline = strings.Join(sentences, " "); derive.ExitCode(d) != 0 {
+		sheet.Tone = Bad
+	}
+	return sheet
+}
+
+func draftForecast(d *report.Draft, asked int) string {
+	then := "and they would be tried"
+	if d.Repeats == 0 {
+		then = "and not tried"
+	}
+	text := fmt.Sprintf("Up to %s would be written, %s. That makes %s; max-calls is %s.", words.Count(asked, "case"),
+		then, FirstRound(d.Budget), words.Number(d.Budget.MaxCalls))
+	if d.Transcripts == nil {
+		return text
+	}
+	text += " The text on stdout is all that is sent to write them: each call has its first part, and one excerpt."
+	if d.Repeats > 0 {
+		text += " Trying them then sends the instructions and the new cases, as run does; --no-try leaves that out."
+	}
+	return text
+}
+
+// afterDraft says what to do next. Ids of drafted cases are plain words, fit for a shell.
+func afterDraft(results map[report.TryResult][]string) string {
+	if failing := results[report.FailsToday]; failing != nil {
+		return "To have a rule proposed for one that fails today, run: ruletrial fix --case " + failing[0]
+	}
+	return "Then run: ruletrial check"
+}
+
+func draftSection(d *report.Draft, t report.DraftTarget) Section {
+	s := Section{Path: t.Path, Label: words.Count(len(t.Cases), "new case"), Summary: draftAim(d, t),
+		Columns: []string{"case", "kind", "trial", "input"}}
+	if d.Model == "" {
+		s.Label = "up to " + words.Count(t.Asked, "new case")
+	}
+	var scores []report.CaseScore
+	var specs []suite.Case
+	anyway := diag.Diagnostic{Code: report.PassAnyway, Level: diag.Notice}
+	for _, c := range t.Cases {
+		result := tryResults[c.Result]
+		s.Rows = append(s.Rows, Row{Mark: result.mark,
+			Cells: []string{c.Spec.ID, kindOf(c.Spec), result.words, words.Clip(oneLine(c.Spec.Input), 60)}})
+		if scores, specs = append(scores, c.Today), append(specs, c.Spec); c.Today.Trials > 0 {
+			s.Cases = append(s.Cases, scoreRow(c.Today, c.Spec, d.Repeats))
+		}
+		if c.Result == report.PassesAnyway {
+			anyway.Cases = append(anyway.Cases, c.Spec.ID)
+		}
+	}
+	for _, n := range t.Notes {
+		if n.Level == diag.Error {
+			n.Level, s.Tone = diag.Warning, Bad
+		}
+		s.Notes = append(s.Notes, n)
+	}
+	s.Notes = slices.Concat(s.Notes, failedCalls(scores, specs), Worded(derive.ScoreNotes(scores, specs)),
+		unscripted(s.Cases))
+	if anyway.Cases != nil {
+		s.Notes = append(s.Notes, wordNote(nil, anyway))
+	}
+	if t.File == "" && specs != nil {
+		var text strings.Builder
+		_ = report.Encode(&text, specs) // they have been read as a suite
+		s.Blocks = []Block{{Heading: "The cases, for you to save", Lines: strings.Split(text.String(), "\n")}}
+	}
+	return s
+}
+
+func kindOf(c suite.Case) string {
+	switch {
+	case c.IsTrigger():
+		return "trigger"
+	case c.NeedsTools():
+		return "agent run"
+	}
+	return "answer"
+}
+
+// draftAim says what a target's cases were written for.
+func draftAim(d *report.Draft, t report.DraftTarget) string {
+	if from := d.Transcripts; from != nil {
+		text := fmt.Sprintf("From %s in %s.", words.Count(from.Excerpts, "possible correction"),
+			words.Count(from.Conversations, "conversation"))
+		if from.Known > 0 {
+			text += fmt.Sprintf(" With a case already: %s more.", words.Number(from.Known))
+		}
+		if from.Left > 0 {
+			text += fmt.Sprintf(" Not read: %s more, which a higher --count takes in.", words.Number(from.Left))
+		}
+		return text
+	}
+	places := func(all []report.Passage) string {
+		var each []string
+		for _, p := range all {
+			each = append(each, fmt.Sprintf("%s:%d", p.Path, p.Line))
+		}
+		return words.List(each)
+	}
+	var aims []string
+	if t.Change != nil {
+		aims = append(aims, "the change at "+places(t.Change))
+	}
+	if t.Missed != nil {
+		aims = append(aims, "the rules that no case reached, at "+places(t.Missed))
+	}
+	switch {
+	case aims != nil:
+		return "For " + strings.Join(aims, ", and for ") + "."
+	case t.Existing > 0:
+		return fmt.Sprintf("For what its %s may miss.", words.Count(t.Existing, "case"))
+	}
+	return "For its main rules."
+}
