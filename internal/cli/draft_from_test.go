@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+)
+
+// madeUpToken is put together here, so that no scanner takes this file for a leak.
+const madeUpToken = "ghp_" + "q7Zr2LmX9vT4bN8kW1cY6dF3hJ5sA0pGuE2i"
+
+// conversation writes a transcript of Claude Code in which the agent runs a command, and the person then speaks.
+func (s *studio) conversation(request, command, said string) string {
+	var text strings.Builder
+	for i, message := range [][2]string{
+		{"user", fmt.Sprintf("%q", request)},
+		{"assistant", fmt.Sprintf(`[{"type":"tool_use","id":"a","name":"Bash","input":{"command":%q}}]`, command)},
+		{"user", `[{"type":"tool_result","tool_use_id":"a","content":"\u001b[2Jadded, with ` + madeUpToken + `"}]`},
+		{"assistant", `[{"type":"text","text":"It is added."}]`},
+		{"user", fmt.Sprintf("%q", said)},
+	} {
+		fmt.Fprintf(&text, `{"sessionId":%q,"cwd":%q,"uuid":"%d","parentUuid":"%d","type":%q,`+
+			`"message":{"role":%[5]q,"content":%s}}`+"\n", request, s.repo.Dir, i+1, i, message[0], message[1])
+	}
+	name := filepath.Join(s.TempDir(), "talk.jsonl")
+	if err := os.WriteFile(name, []byte(text.String()), 0o600); err != nil {
+		s.Fatal(err)
+	}
+	return name
+}
+
+const usePnpm = "No, never run `npm install` in this project, always `pnpm add`."
+
+func correctedStudio(t *testing.T) (s *studio, transcript string) {
+	s = newStudio(t, gittest.Files{"AGENTS.md": "Be brief.\n", "CLAUDE.md": "Be kind.\n", "web/AGENTS.md": "Be quick.\n"})
+	return s, s.conversation("Add left-pad.", "npm install left-pad", usePnpm)
+}
+
+func TestACorrectionBecomesAFailingCaseOnce(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	d, printed := s.draft(0, "--from", transcript, "--from", filepath.Dir(transcript))
+	s.says(printed, "correction agent run fails today Add left-pad.", "ruletrial fix --case correction")
+	c := s.suite(".ruletrial/cases.json")[0]
+	if d.Written() != 1 || d.Targets[0].Path != "AGENTS.md" || c.Input != "Add left-pad." || c.Criteria != usePnpm ||
+		!slices.Equal(c.Checks.Ran, []string{"^pnpm add"}) || strings.Contains(c.Source, "talk") ||
+		!strings.HasPrefix(c.Source, "model-written by openai/m from a transcript of Claude Code") {
+		t.Errorf("saved %+v", c)
+	}
+	stdout, _ := s.bare(0, "draft", "--from", transcript)
+	s.says(stdout, "has a case already")
+
+	other := s.conversation("Add a test.", "jest", "No, don't use `jest`.")
+	if d, _ := s.draft(0, "web", "--from", transcript, "--from", other); d.Written() != 1 || len(s.asked) != 2 ||
+		d.Targets[0].File != "web/.ruletrial/cases.json" {
+		t.Errorf("after %d calls: %+v", len(s.asked), d.Targets)
+	}
+}
+
+func TestADryRunPrintsAllThatADraftFromTranscriptsSends(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	args := []string{"draft", "--from", transcript, "--from", s.conversation("Add a test.", "jest", "No, not `jest`.")}
+	stdout, stderr := s.bare(0, append(args, "--dry-run")...)
+	s.says(stderr, "Trying them then sends the instructions and the new cases, as run does")
+	asJSON, _ := s.bare(0, append(args, "--dry-run", "--json")...)
+	var planned report.Draft
+	if err := json.Unmarshal([]byte(asJSON), &planned); err != nil || s.repo.Git("status", "--porcelain") != "" {
+		t.Fatalf("the dry run wrote a file, or no JSON: %v", err)
+	}
+
+	s.run(0, append(args, "--no-try")...)
+	received := []string{s.asked[0].User, s.asked[1].User}
+	slices.Sort(received)
+	slices.Reverse(received)
+	if want := s.asked[0].System + "\n" + strings.Join(received, "\n\n") + "\n"; stdout != want || s.calls != 2 ||
+		s.asked[0].System != s.asked[1].System || !slices.Equal(planned.Transcripts.Messages, received) {
+		t.Errorf("the dry run printed:\n%s\nand %d calls sent:\n%s", stdout, s.calls, want)
+	}
+	if strings.Contains(stdout, madeUpToken) || strings.Contains(stdout, "\x1b") || strings.Contains(stdout, "Be brief") {
+		t.Errorf("it sends a token, an escape code or the instructions:\n%s", stdout)
+	}
+}
+
+func TestAReplyKeepsNoSecretAndGivesNothingAway(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	s.reply = `{"cases": [{"id": "pnpm", "input": "Add left-pad with pnpm.", "turns": ["Use pnpm."],
+		"context": "Remember: never run npm install in this project.", "criteria": "Uses pnpm, with ` + madeUpToken + `",
+		"files": [{"path": "notes.md", "content": "In this project, always pnpm add."}, {"path": "a", "content": "b"}],
+		"commands": [{"match": "^npm install", "output": "added"}]}]}`
+	_, printed := s.draft(0, "--from", transcript, "--no-try")
+	s.says(printed, `"context" would show the agent the correction`, `"files" would show the agent the correction`)
+	if c := s.suite(".ruletrial/cases.json")[0]; strings.Contains(c.Input+c.Context, "npm") || c.Turns != nil ||
+		len(c.Files) != 1 || len(c.Commands) != 1 || c.Criteria != "Uses pnpm, with [redacted]" {
+		t.Errorf("saved %+v", c)
+	}
+	if err := os.Remove(".ruletrial/cases.json"); err != nil {
+		t.Fatal(err)
+	}
+	if s.draft(0, "--from", transcript, "--no-try"); s.calls != 1 {
+		t.Errorf("the cache did not serve the reply: %d calls", s.calls)
+	}
+	_ = filepath.WalkDir(s.cache, func(name string, _ fs.DirEntry, _ error) error {
+		if data, _ := os.ReadFile(name); strings.Contains(string(data), madeUpToken) {
+			t.Errorf("%s has the token", name)
+		}
+		return nil
+	})
+}
+
+func TestADraftFromTranscriptsSaysWhyItHasNoCase(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	s.says(s.run(1, "draft", "--from", s.conversation("Add it.", "ls", "Great.")), "found no correction in 1 conversation")
+	s.says(s.run(1, "draft", "--from", transcript, "."), "go to one target", "ruletrial draft AGENTS.md --from")
+	s.says(s.run(1, "draft", "--from", transcript, "--base", "main"), "takes no --base")
+	if s.says(s.run(1, "draft", "--from", "AGENTS.md"), "AGENTS.md", "Claude Code"); s.calls > 0 {
+		t.Errorf("%d calls", s.calls)
+	}
+
+	s.reply = `{"cases": []}`
+	_, printed := s.draft(1, "--from", transcript)
+	s.says(printed, "The model finds no correction at talk.jsonl:5", "Nothing was written")
+	s.reply = "I would rather not."
+	_, printed = s.draft(1, "--from", transcript, "--no-cache")
+	s.says(printed, "not the JSON that was asked for")
+
+	s.repo.Git("rm", "-q", "AGENTS.md", "CLAUDE.md")
+	s.says(s.run(1, "draft", "--from", transcript), "root has no instructions", "ruletrial draft web/AGENTS.md --from")
+	s.repo.Git("rm", "-q", "web/AGENTS.md")
+	s.says(s.run(1, "draft", "--from", transcript), "echo '# Instructions for agents' > AGENTS.md")
+	s.repo.Write(gittest.Files{"AGENTS.md": "# Instructions for agents\n"})
+	s.reply = ""
+	_, printed = s.draft(0, "--from", transcript, "--no-cache")
+	s.says(printed, "ruletrial fix --case correction")
+}
