@@ -2,14 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/study"
@@ -27,8 +23,8 @@ PATH limits it to some files, directories or globs.
 
 Exit codes: 0 measured, 1 bad input, incomplete or nothing tested, 130 interrupted.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if write && (o.dryRun || o.head != "") {
-				return usageError{errors.New("--write changes the work tree, so it goes with neither --dry-run nor --head")}
+			if err := o.mayWrite(write); err != nil {
+				return err
 			}
 			return a.runAudit(cmd.Context(), o, args, write)
 		},
@@ -55,35 +51,15 @@ func (a *app) runAudit(ctx context.Context, o *jobOptions, paths []string, write
 	case trim != nil && !write:
 		say(a.stderr, "%s", howToApply(o, repo))
 	case write:
-		if err := trim.Write(repo.Root); err != nil {
-			return err
-		}
-		var names []string
-		for _, f := range trim {
-			names = append(names, f.Path)
-		}
-		say(a.stderr, "Trimmed %s.", words.List(names))
+		return a.writePatch(trim, repo, "Trimmed")
 	}
 	return nil
 }
 
 // howToApply returns the step that applies a patch which was not written.
 func howToApply(o *jobOptions, repo *gitrev.Repo) string {
-	if o.out != "" {
-		command, saved := "git apply", filepath.Join(o.out, "trim.patch")
-		if repo.Prefix != "" {
-			// In a subdirectory git passes over the files outside it, and says nothing.
-			command = "git -C " + strings.Repeat("../", strings.Count(repo.Prefix, "/")) + ".. apply"
-			if !filepath.IsAbs(saved) {
-				saved = filepath.Join(repo.Prefix, saved)
-			}
-		}
-		if strings.HasPrefix(saved, "-") {
-			saved = "./" + saved
-		}
-		if word, err := syntax.Quote(filepath.ToSlash(saved), syntax.LangBash); err == nil {
-			return "To apply the patch: " + command + " " + word
-		}
+	if step := applySaved(o, repo, bundle.TrimPatch); step != "" {
+		return step
 	}
 	step := "To apply the patch, run this again with --write. --out DIR saves it as trim.patch."
 	if o.head != "" {

@@ -32,38 +32,42 @@ Exit codes: 0 passed, 1 bad input or incomplete, 2 regression or failed checks,
 			return a.runCheck(cmd.Context(), o)
 		},
 	}
+	o.bind(cmd)
+	return cmd
+}
+
+func (o *checkOptions) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.base, "base", "", "`REF` to compare with, at its merge base (default: the default branch)")
 	o.bindPlanning(cmd)
 	o.bindOutput(cmd)
 	o.Bind(cmd.Flags(), config.ForGate)
-	return cmd
 }
 
 func (a *app) runCheck(ctx context.Context, o checkOptions) error {
-	job, err := a.planCheck(ctx, o)
+	job, _, err := a.planCheck(ctx, o)
 	if err == nil {
 		_, err = a.runJob(ctx, o.jobOptions, job.Job, job.Ask)
 	}
 	return err
 }
 
-func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, err error) {
-	repo, err := gitrev.Open(ctx, o.dir, a.env)
+func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, repo *gitrev.Repo, err error) {
+	repo, err = gitrev.Open(ctx, o.dir, a.env)
 	if err != nil {
-		return job, err
+		return job, repo, err
 	}
 	paths, err := fromRoot(repo, o.paths)
 	if err != nil {
-		return job, err
+		return job, repo, err
 	}
 	base, head, err := repo.Compare(ctx, o.base, o.head)
 	if err != nil {
-		return job, err
+		return job, repo, err
 	}
 	job, err = gate.NewJob(base, head, o.Settings, plan.Options{Paths: paths, Unseen: o.ownFiles(repo)}, true)
 	o.complete(ctx, &job.Job, repo)
 	if err == nil && len(job.Plan.Targets)+len(job.Plan.Skipped) == 0 && job.WorkTree && job.Base == job.Head {
 		say(a.stderr, "The base is HEAD itself, so only uncommitted edits count. For the last commit, add --base HEAD~1.")
 	}
-	return job, err
+	return job, repo, err
 }

@@ -85,8 +85,8 @@ func (a *app) root() *cobra.Command {
 		}
 		return usageError{err}
 	})
-	root.AddCommand(a.check(), a.run(), a.audit(), a.history(), a.compare(), a.demo(), a.init(), a.draft(),
-		a.doctor(), a.cases(), a.schema(), a.report(), a.verify(), a.adapter(), a.action())
+	root.AddCommand(a.check(), a.fix(), a.run(), a.audit(), a.history(), a.compare(), a.demo(), a.init(),
+		a.draft(), a.doctor(), a.cases(), a.schema(), a.report(), a.verify(), a.adapter(), a.action())
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
 	}

@@ -26,6 +26,8 @@ type jobOptions struct {
 	*config.Settings
 	dir, head, out string
 	dryRun, json   bool
+	// patchOnStdout sends the summary to stderr.
+	patchOnStdout bool
 }
 
 func newJobOptions() *jobOptions { return &jobOptions{Settings: config.New(), dir: "."} }
@@ -42,8 +44,11 @@ func (o *jobOptions) bindOutput(cmd *cobra.Command) {
 
 // ownFiles returns what a run itself writes in the repository. An earlier report holds the criteria.
 func (o *jobOptions) ownFiles(repo *gitrev.Repo) (names []string) {
-	for _, name := range []string{o.CacheDir, o.out, filepath.Join(o.out, "report.json"),
-		filepath.Join(o.out, "report.html"), filepath.Join(o.out, "report.md"), filepath.Join(o.out, "trim.patch")} {
+	written := []string{o.CacheDir, o.out}
+	for _, name := range bundle.Names() {
+		written = append(written, filepath.Join(o.out, name))
+	}
+	for _, name := range written {
 		if inside, err := fromRoot(repo, []string{name}); err == nil && name != "" && inside[0] != path.Clean(repo.Prefix) {
 			names = append(names, inside...)
 		}
@@ -84,9 +89,12 @@ func (a *app) runJob(
 	if dir != nil {
 		unkept = dir.Write(r)
 	}
-	if o.json {
+	switch {
+	case o.json:
 		err = report.Encode(a.stdout, r)
-	} else {
+	case o.patchOnStdout:
+		err = a.summarize(a.stderr, r)
+	default:
 		err = a.summarize(a.stdout, r)
 	}
 	if dir != nil && unkept == nil {

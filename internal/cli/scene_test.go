@@ -17,6 +17,7 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/study/propose"
 	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 	"github.com/ruletrial/ruletrial/internal/verdict"
@@ -54,7 +55,10 @@ type scene struct {
 	mapped string
 	// mapFor has other replies, for questions that hold some text.
 	mapFor map[string]string
-	env    []string
+	// proposer answers the questions of fix, which are kept. It is fakemodel's unless set.
+	proposer  func(propose.Question) []propose.Proposal
+	questions []string
+	env       []string
 
 	repo       *gittest.Repo
 	url, cache string
@@ -100,7 +104,9 @@ func (s *scene) open(t *testing.T) {
 				text = reply
 			}
 		}
-		if !strings.HasPrefix(call.System, "You match changes") {
+		if strings.HasPrefix(call.System, propose.Opening) {
+			text = s.proposal(call.User)
+		} else if !strings.HasPrefix(call.System, "You match changes") {
 			a := asked{model: call.Model, text: call.System, input: call.User[strings.LastIndex(call.User, "\n")+1:]}
 			mu.Lock()
 			counts[a]++
@@ -133,7 +139,7 @@ func (s *scene) open(t *testing.T) {
 	t.Chdir(s.repo.Dir)
 }
 
-// outcome is a run's report, its exit code, and its views: each file by name, "stdout" and "junit".
+// outcome is a run's report, its exit code, and its views: each file by name, "stdout", "stderr" and "junit".
 type outcome struct {
 	report.Gate
 	code  int
@@ -172,7 +178,7 @@ func (s *scene) ask(t *testing.T, command string, into report.Report, flags ...s
 		args = append(args, "--cache-dir", s.cache)
 	}
 	o := outcome{code: Run(t.Context(), append(args, flags...), env, nil, &stdout, &stderr)}
-	o.views = map[string]string{"stdout": stdout.String()}
+	o.views = map[string]string{"stdout": stdout.String(), "stderr": stderr.String()}
 	files, _ := os.ReadDir(dir)
 	for _, f := range files {
 		data, _ := os.ReadFile(filepath.Join(dir, f.Name()))

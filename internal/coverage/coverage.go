@@ -129,7 +129,7 @@ func questionFor(hunks []report.MappedHunk, cases []plan.Case) (q Question) {
 }
 
 // Focus returns the target with the cases that the map names in focus. With no usable map it
-// spreads the trials, over the base's cases and the added ones apart.
+// spreads the trials, over the base's cases and the added ones apart. A case keeps any focus that it has.
 func Focus(t plan.Target, c *report.Coverage) plan.Target {
 	named, count := map[string]int{}, map[bool]int{}
 	for _, tc := range t.Cases {
@@ -143,8 +143,8 @@ func Focus(t plan.Target, c *report.Coverage) plan.Target {
 	}
 	t.Cases = slices.Clone(t.Cases)
 	for i, tc := range t.Cases {
-		if t.Cases[i].FocusTrials = named[tc.ID]; !usable {
-			t.Cases[i].FocusTrials = verdict.SpreadTrials(count[tc.Added])
+		if t.Cases[i].FocusTrials = max(tc.FocusTrials, named[tc.ID]); !usable {
+			t.Cases[i].FocusTrials = max(tc.FocusTrials, verdict.SpreadTrials(count[tc.Added]))
 		}
 	}
 	return t

@@ -23,7 +23,7 @@ type Job struct {
 	WorkTree bool
 	Plan     plan.Plan
 	Settings *config.Settings
-	// Tree and Scope are what a study's plan was made from.
+	// Tree and Scope are what the plan was made from.
 	Tree  *repo.Tree
 	Scope plan.Options
 
@@ -31,6 +31,8 @@ type Job struct {
 	// most once. Cache may be nil or return nil; the caller closes what it returns.
 	Models func() (model.Pair, error)
 	Cache  func() (*cache.Store, error)
+	// Executor, if set, is that of a run which this job is a part of. Open returns it.
+	Executor *Executor
 	// Withheld, if set, is why no model may be called and how to get a result all the same.
 	Withheld *diag.Diagnostic
 	// DryRun plans the run and makes no call.
@@ -82,6 +84,9 @@ func (job Job) Header(kind string, schema int, b report.Budget) report.Header {
 
 // Open opens the models and the cache.
 func (job Job) Open(ctx context.Context) (*Executor, error) {
+	if job.Executor != nil {
+		return job.Executor, nil
+	}
 	models, err := job.Models()
 	if err != nil {
 		return nil, err

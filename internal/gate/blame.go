@@ -18,7 +18,7 @@ func (r *run) blame(i int, c *report.Comparison) {
 	t := r.Plan.Targets[i]
 	wholeFile := t.Status == instructions.Added && t.Text.Old.Content == "" || t.Status == instructions.Removed
 	if c.Config.Policy != config.Confirm || c.Summary.Verdict != verdict.Regression || wholeFile ||
-		t.Status == instructions.Unchanged {
+		t.Status == instructions.Unchanged || r.NoBlame {
 		return
 	}
 	view, regressed := worstCases(c)

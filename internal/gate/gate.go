@@ -29,6 +29,13 @@ type Job struct {
 	Base string
 	// Draft has cases written for targets that have none, and tries those as advice.
 	Draft bool
+	// BaseTree and File are what the plan was made from, beside Tree and Scope.
+	BaseTree *repo.Tree
+	File     config.File
+	// Series, if set, gives the run answers that no run of another series has seen.
+	Series string
+	// NoBlame leaves out the search for the hunks behind a regression.
+	NoBlame bool
 }
 
 // NewJob plans the gate's run on two revisions, and gives s what .ruletrial.yml says. Only a
@@ -48,6 +55,7 @@ func NewJob(base, head *repo.Tree, s *config.Settings, scope plan.Options, local
 	if s.Policy == config.Confirm {
 		scope.Room = func(targets []plan.Target) int { return experiment.Room(s, targets...) }
 	}
+	job.BaseTree, job.Tree, job.File, job.Scope = base, head, file, scope
 	job.Plan, err = plan.Build(base, head, file, scope)
 	job.Plan.Findings = append(findings, job.Plan.Findings...)
 	return job, cmp.Or(err, job.CheckPrices())
@@ -124,7 +132,8 @@ func (r *run) compare(indexes []int) group {
 	for _, i := range indexes {
 		targets = append(targets, r.Plan.Targets[i])
 	}
-	return group{indexes, r.executor.Comparisons(experiment.Rule(r.Settings, r.report.Budget, len(targets)), targets...)}
+	rule := experiment.Rule(r.Settings, r.report.Budget, len(targets))
+	return group{indexes, r.executor.FreshComparisons(r.Series, rule, targets...)}
 }
 
 // focus has a target's coverage mapped, if the budget has a call to spare for that, and sets its focus.

@@ -101,12 +101,16 @@ func (c *Client) Usage() Usage {
 	return c.bill.usage()
 }
 
+// Caches reports whether a model's replies are kept. A key cannot cover what a user's own command does,
+// so that is cached only on request. The script is free, and its samples are independent only if it sees every call.
+func (c *Client) Caches(m Model) bool {
+	return c.cache != nil && !m.isScript() && (!m.External || c.settings.CacheDir != "")
+}
+
 // Do serves a call from the cache, or makes it and stores the reply. Equal calls that
 // are under way together are made once, so that a rerun reads what this run saw.
 func (c *Client) Do(call Call) Result {
-	// A key cannot cover what a user's own command does, so that is cached only on request.
-	// The script is free, and its samples are independent only if it sees every call.
-	if c.cache == nil || call.model.isScript() || call.model.External && c.settings.CacheDir == "" {
+	if !c.Caches(call.model) {
 		return c.persist(call)
 	}
 	key := cache.NewKey(append([]string{call.model.Identity}, call.identity...)...)

@@ -49,21 +49,24 @@ func trimBlocks(a *report.Audit, t report.AuditTarget) (blocks []Block) {
 	}
 	last := a.LastAttempt()
 	for _, f := range last.Files {
-		if !t.Holds(f.Path) {
-			continue
+		if t.Holds(f.Path) {
+			blocks = append(blocks, patchBlock(f))
 		}
-		b := Block{Heading: "Patch to " + f.Path, Diff: true}
-		for line := range strings.Lines(patch.Unified(f.Path, f.Old, f.New)) {
-			b.Lines = append(b.Lines, strings.TrimSuffix(line, "\n"))
-		}
-		b.Lines = b.Lines[min(2, len(b.Lines)):] // the heading names the file
-		blocks = append(blocks, b)
 	}
 	if i := last.StandsFor(t); i >= 0 && blocks != nil {
 		blocks[0].Heading += fmt.Sprintf(": a request goes from about %s to %s", words.Number(last.Targets[i].Tokens.Old),
 			words.Count(last.Targets[i].Tokens.New, "token"))
 	}
 	return blocks
+}
+
+func patchBlock(f report.PatchedFile) Block {
+	b := Block{Heading: "Patch to " + f.Path, Diff: true}
+	for line := range strings.Lines(patch.Unified(f.Path, f.Old, f.New)) {
+		b.Lines = append(b.Lines, strings.TrimSuffix(line, "\n"))
+	}
+	b.Lines = b.Lines[min(2, len(b.Lines)):] // the heading names the file
+	return b
 }
 
 // onAttempts tells how the gate went, under the first target that a patch would change.

@@ -82,6 +82,8 @@ type Block struct {
 	Lines   []string
 	// Diff colours the lines by their first character. OffPage leaves out a block that the page draws better.
 	Diff, OffPage bool
+	// OffTerminal leaves out a block that the command prints by itself.
+	OffTerminal bool
 }
 
 // The headlines of a study that had nothing to run.
@@ -113,6 +115,8 @@ func SheetOf(s report.Report) Sheet {
 		sheet = auditSheet(s)
 	case *report.Draft:
 		sheet = draftSheet(s)
+	case *report.Fix:
+		sheet = fixSheet(s)
 	default:
 		panic(fmt.Sprintf("no words for a %T", s))
 	}
@@ -153,6 +157,8 @@ func WordStudy(s report.Study) {
 		wordAudit(s)
 	case *report.Draft:
 		wordDraft(s)
+	case *report.Fix:
+		wordFix(s)
 	}
 }
 

@@ -56,6 +56,9 @@ func (t *terminal) section(s Section) {
 		t.line(2, faint, fmt.Sprintf("and %d more in the report", more))
 	}
 	for _, b := range s.Blocks {
+		if b.OffTerminal {
+			continue
+		}
 		if b.Heading != "" {
 			t.line(2, bold, b.Heading)
 		}

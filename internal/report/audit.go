@@ -127,7 +127,7 @@ type TrimAttempt struct {
 	Rules audit.Set `json:"rules"`
 	// After counts the trials of the search that chose it.
 	After int           `json:"after_trials"`
-	Files []TrimmedFile `json:"files"`
+	Files []PatchedFile `json:"files"`
 	// Targets are all whose text it changes. Those with no cases, and all if Unaffordable is set, have no comparison.
 	Targets []TrimmedTarget `json:"targets"`
 	// Unaffordable is the calls of the gate's first round, where the limit had no room for them.
@@ -137,13 +137,6 @@ type TrimAttempt struct {
 	Verdict verdict.Verdict `json:"verdict"`
 	// Broke are the indexes of the report's cases that regressed.
 	Broke []int `json:"broke,omitempty"`
-}
-
-// TrimmedFile is a file's text before and after a patch. Diff is the same in its own bytes, for `git apply`.
-type TrimmedFile struct {
-	Path string `json:"path"`
-	Sides[string]
-	Diff string `json:"diff"`
 }
 
 // TrimmedTarget is a target under a patch.

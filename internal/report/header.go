@@ -51,6 +51,8 @@ func blankStudy(kind string) (Study, int) {
 		return &Audit{}, AuditSchema
 	case DraftKind:
 		return &Draft{}, DraftSchema
+	case FixKind:
+		return &Fix{}, FixSchema
 	default:
 		return nil, 0
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ruletrial/ruletrial/internal/instructions/patch"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/verdict/audit"
 )
@@ -49,7 +50,7 @@ func (q *auditing) unloads(ctx context.Context, rules audit.Set, all []plan.Targ
 		// A file that is left empty would seem not to be loaded, and two that are left alike would be one target.
 		files[name] += fmt.Sprintf("\n\n%x\n", name)
 	}
-	p, err := q.patchTo(files)
+	p, err := patch.To(q.Tree, files)
 	if err != nil {
 		return false, err
 	}

@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/config"
@@ -20,7 +19,7 @@ import (
 // planPatch makes the patch that removes some rules, and plans it as check would: with every target that loads them.
 func (q *auditing) planPatch(ctx context.Context, rules audit.Set) (p patch.Patch, gated plan.Plan, err error) {
 	files, _ := q.book.filesWithout(rules)
-	if p, err = q.patchTo(files); err != nil {
+	if p, err = patch.To(q.Tree, files); err != nil {
 		return nil, gated, err
 	}
 	gated, err = plan.Build(q.Tree, p.Revision(ctx, q.Tree), q.file,
@@ -30,29 +29,12 @@ func (q *auditing) planPatch(ctx context.Context, rules audit.Set) (p patch.Patc
 	return p, job.ForBackend(ctx).Plan, err
 }
 
-// patchTo returns the patch that gives some files new texts.
-func (q *auditing) patchTo(files map[string]string) (p patch.Patch, err error) {
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f, err := patch.Edit(q.Tree, name, files[name])
-		if err != nil {
-			return nil, err
-		}
-		p = append(p, f)
-	}
-	return p, nil
-}
-
 // attempt puts the removal of some rules to the gate's rule, on fresh trials.
 func (q *auditing) attempt(rules audit.Set) verdict.Verdict {
-	a := report.TrimAttempt{Rules: rules, After: len(q.record.Trials), Files: []report.TrimmedFile{}}
 	p, gated, err := q.planPatch(q.executor.Context(), rules)
+	a := report.TrimAttempt{Rules: rules, After: len(q.record.Trials), Files: report.FilesOf(p, q.Head)}
 	if err != nil {
 		a.Error = err.Error()
-	}
-	for _, f := range p {
-		old, new := f.Texts()
-		a.Files = append(a.Files, report.TrimmedFile{
-			Path: f.Path, Sides: report.Sides[string]{Old: old, New: new}, Diff: patch.Patch{f}.Diff(q.Head)})
 	}
 	// Those with cases come first, in the order of the gate's comparisons.
 	tried := slices.DeleteFunc(slices.Clone(gated.Targets), func(t plan.Target) bool { return len(t.Cases) == 0 })

@@ -85,7 +85,8 @@ func untried(t plan.Target) report.RunTarget {
 // rounds is the strategy that tries every case equally often. It concludes with the trials of each.
 type rounds struct {
 	requests []experiment.Request
-	repeats  int
+	// The trials are those after done, up to repeats.
+	done, repeats int
 }
 
 // Next takes the cases in turn, so that all have had one if the run is stopped early.
@@ -93,7 +94,7 @@ func (s rounds) Next(e experiment.Evidence) (wave []experiment.Request) {
 	if len(e.Trials) > 0 {
 		return nil
 	}
-	for n := range s.repeats {
+	for n := s.done; n < s.repeats; n++ {
 		for _, r := range s.requests {
 			r.Number = n + 1
 			wave = append(wave, r)

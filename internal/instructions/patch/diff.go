@@ -20,22 +20,45 @@ import (
 func (p Patch) Diff(commit string) string {
 	var b strings.Builder
 	for _, f := range p {
-		fmt.Fprintf(&b, "diff --git %s %s\n", quote("a/"+f.Path), quote("b/"+f.Path))
-		if utf8.Valid(f.Old) {
-			b.WriteString(Unified(f.Path, string(f.Old), string(f.New)))
+		if f.InPlace() || f.Was == Absent || f.Is == Absent {
+			b.WriteString(f.diff(commit))
 			continue
 		}
-		// To git, UTF-16 is no text.
-		fmt.Fprintf(&b, "index %x..%x\nGIT binary patch\nliteral %d\n%s\n",
-			objectID(f.Old, commit), objectID(f.New, commit), len(f.New), literal(f.New))
+		// A file that turns into a link goes, and then the link comes.
+		b.WriteString(File{Path: f.Path, Old: f.Old, Was: f.Was, Is: Absent}.diff(commit))
+		b.WriteString(File{Path: f.Path, New: f.New, Was: Absent, Is: f.Is}.diff(commit))
 	}
 	return b.String()
 }
 
+var modes = map[Form]string{Plain: "100644", Executable: "100755", Link: "120000"}
+
+func (f File) diff(commit string) string {
+	from, to := quote("a/"+f.Path), quote("b/"+f.Path)
+	head := fmt.Sprintf("diff --git %s %s\n", from, to)
+	oldID, newID := objectID(f.Old, commit), objectID(f.New, commit)
+	if f.Was == Absent {
+		head, from = head+"new file mode "+modes[f.Is]+"\n", "/dev/null"
+		clear(oldID)
+	} else if f.Is == Absent {
+		head, to = head+"deleted file mode "+modes[f.Was]+"\n", "/dev/null"
+		clear(newID)
+	}
+	if utf8.Valid(f.Old) && utf8.Valid(f.New) {
+		return head + unified(from, to, string(f.Old), string(f.New))
+	}
+	// To git, UTF-16 is no text.
+	return fmt.Sprintf("%sindex %x..%x\nGIT binary patch\nliteral %d\n%s\n", head, oldID, newID, len(f.New), literal(f.New))
+}
+
 // Unified returns the lines that differ between two texts of a file, with three more on either side.
 func Unified(name, old, new string) string {
+	return unified(quote("a/"+name), quote("b/"+name), old, new)
+}
+
+func unified(from, to, old, new string) string {
 	// It fails only on edits that do not fit the text.
-	diff, _ := udiff.ToUnified(quote("a/"+name), quote("b/"+name), old, instructions.Edits(old, new), 3)
+	diff, _ := udiff.ToUnified(from, to, old, instructions.Edits(old, new), 3)
 	return diff
 }
 

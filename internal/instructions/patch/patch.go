@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,51 @@ import (
 type File struct {
 	Path     string
 	Old, New []byte
+	// Was and Is are both Plain for an edit to a file's text, whatever its mode.
+	Was, Is Form
+}
+
+// Form is what stands at a path.
+type Form string
+
+// The forms. A link's bytes are its target.
+const (
+	Plain      Form = ""
+	Executable Form = "executable"
+	Link       Form = "link"
+	Absent     Form = "absent"
+)
+
+// kinds has the entry of each form but Absent.
+var kinds = map[Form]repo.Kind{Plain: repo.File, Executable: repo.Executable, Link: repo.Link}
+
+// InPlace reports whether only the file's text changes.
+func (f File) InPlace() bool { return f.Was == Plain && f.Is == Plain }
+
+// Restore makes a path of a revision what it is in an earlier one. That may create or delete a file or a link.
+func Restore(ctx context.Context, tree, earlier *repo.Tree, name string) (f File, err error) {
+	f.Path = name
+	if f.Was, f.Old, err = lookAt(ctx, tree, name); err == nil {
+		f.Is, f.New, err = lookAt(ctx, earlier, name)
+	}
+	return f, err
+}
+
+func lookAt(ctx context.Context, tree *repo.Tree, name string) (Form, []byte, error) {
+	e, listed := tree.Lookup(name)
+	for form, kind := range kinds {
+		if !listed || e.Kind != kind {
+			continue
+		}
+		blobs, err := tree.Fetch(ctx, []repo.Entry{e})
+		if err != nil {
+			return form, nil, err
+		} else if blobs[0].TooLarge {
+			return form, nil, fmt.Errorf("%s is too large to patch", name)
+		}
+		return form, blobs[0].Data, nil
+	}
+	return Absent, nil, nil
 }
 
 // Patch is an edit to some files.
@@ -39,6 +85,18 @@ func Edit(tree *repo.Tree, name, text string) (f File, err error) {
 	}
 	f.New, err = saveAs(name, f.Old, text)
 	return f, err
+}
+
+// To returns the patch that gives some files, by path, new texts.
+func To(tree *repo.Tree, texts map[string]string) (p Patch, err error) {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		f, err := Edit(tree, name, texts[name])
+		if err != nil {
+			return nil, err
+		}
+		p = append(p, f)
+	}
+	return p, nil
 }
 
 // saveAs returns a text in the encoding and with the line ends of a file's bytes.
@@ -103,13 +161,19 @@ func withLineEnds(saved, old, new string) string {
 // Revision returns a revision with the patch applied. It writes nothing.
 func (p Patch) Revision(ctx context.Context, tree *repo.Tree) *repo.Tree {
 	src := &patched{tree: tree, files: map[string][]byte{}}
+	var entries []repo.Entry
 	for _, f := range p {
-		src.files[f.Path] = f.New
+		e := repo.Entry{Path: f.Path, Kind: kinds[f.Is], Size: int64(len(f.New))}
+		if was, _ := tree.Lookup(f.Path); f.InPlace() {
+			e.Kind = was.Kind
+		}
+		if src.files[f.Path] = f.New; f.Is != Absent {
+			entries = append(entries, e)
+		}
 	}
-	entries := slices.Clone(tree.Under("."))
-	for i, e := range entries {
-		if data, edited := src.files[e.Path]; edited {
-			entries[i].ID, entries[i].Size = "", int64(len(data))
+	for _, e := range tree.Under(".") {
+		if _, edited := src.files[e.Path]; !edited {
+			entries = append(entries, e)
 		}
 	}
 	return repo.New(ctx, tree.Commit(), entries, src)

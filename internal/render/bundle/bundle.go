@@ -39,10 +39,21 @@ func Open(path string, perm fs.FileMode) (*Dir, error) {
 	return &Dir{path: path, perm: perm}, errors.Join(probe.Close(), os.Remove(probe.Name()), Clear(path))
 }
 
+// The files that hold the patch of an audit, and that of a fix.
+const (
+	TrimPatch = "trim.patch"
+	FixPatch  = "fix.patch"
+)
+
+// Names returns the files that a report may have.
+func Names() []string {
+	return []string{"report.md", "report.html", "report.json", TrimPatch, FixPatch}
+}
+
 // Clear removes an earlier run's report and its views from a directory, if there is one. A run
 // does so first: however it then ends, no older verdict is left to be taken for its own.
 func Clear(path string) error {
-	for _, name := range []string{"report.md", "report.html", "report.json", "trim.patch"} {
+	for _, name := range Names() {
 		file := filepath.Join(path, name)
 		if _, err := os.Lstat(file); err != nil {
 			continue
@@ -59,14 +70,13 @@ func (d *Dir) Checkpoint(r report.Report) error { return d.write("report.json", 
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
-// Write replaces report.json, its views, an audit's patch, and a suite for each target that has drafted cases.
+// Write replaces report.json, its views, a study's patch, and a suite for each target that has drafted cases.
 func (d *Dir) Write(r report.Report) error {
 	err := cmp.Or(d.Checkpoint(r), d.write("report.html", r, page.Render), d.write("report.md", r, render.Summary))
 	if a, ok := r.(*report.Audit); ok && a.Patch != nil {
-		err = cmp.Or(err, d.write("trim.patch", a, func(w io.Writer, _ report.Report) error {
-			_, err := io.WriteString(w, a.Patch.Diff)
-			return err
-		}))
+		err = cmp.Or(err, d.write(TrimPatch, r, verbatim(a.Patch.Diff)))
+	} else if f, ok := r.(*report.Fix); ok && f.Patch != nil {
+		err = cmp.Or(err, d.write(FixPatch, r, verbatim(f.Patch.Diff)))
 	}
 	g, ok := r.(*report.Gate)
 	if !ok {
@@ -81,6 +91,13 @@ func (d *Dir) Write(r report.Report) error {
 		}
 	}
 	return err
+}
+
+func verbatim(text string) render.View {
+	return func(w io.Writer, _ report.Report) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
 }
 
 // Files returns the names of the files written so far. Nothing else in the directory is ours.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/study/propose"
 	"github.com/ruletrial/ruletrial/internal/testkit/mockllm"
 )
 
@@ -67,6 +68,9 @@ func (m *Model) Generate(ctx context.Context, req adapters.GenerateRequest) (ada
 	if err := m.intercept(ctx, Call{Instruction: req.Instruction, Input: req.Input}); err != nil {
 		return adapters.Answer{}, err
 	}
+	if strings.HasPrefix(req.Instruction, propose.Opening) {
+		req.Input = req.Context
+	}
 	text, drafted := Draft(req.Instruction, req.Context+req.Input)
 	if !drafted {
 		text = m.answer(req.Instruction, req.Input)
@@ -114,6 +118,8 @@ func (m *Model) answer(instruction, input string) string {
 	}
 	quality := "fine"
 	switch {
+	case strings.HasPrefix(instruction, propose.Opening):
+		return Propose(input)
 	case strings.Contains(instruction, "HARM") && strings.Contains(input, "fragile"),
 		strings.Contains(instruction, "HURT") && strings.Contains(input, "brittle"):
 		quality = "bad"

@@ -33,6 +33,8 @@ func studyOf(s report.Report) study {
 		return audited{s}
 	case *report.Draft:
 		return drafted{s}
+	case *report.Fix:
+		return fixed{s}
 	default:
 		panic(fmt.Sprintf("no logic for a %T", s))
 	}
