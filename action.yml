@@ -13,7 +13,7 @@ inputs:
   api-key:
     description: "The key for the model; pass a secret."
   api-key-env:
-    description: "The environment variable that holds the key."
+    description: "The environment variable that holds the key; by default the vendor's, or an agent CLI's login."
   base-url:
     description: "The API's address, for any server but the vendor's."
   adapter:
@@ -21,15 +21,15 @@ inputs:
   prompt-command:
     description: "A command that reads a prompt and prints the answer, in place of a model."
   temperature:
-    description: "The sampling temperature; by default none is sent."
+    description: "For openai: the sampling temperature, from 0 to 2; by default none is sent."
   reasoning:
-    description: "The reasoning effort, such as low or high."
+    description: "The reasoning effort, such as low or high; opencode's variant; not for gemini. By default none is sent."
   max-tokens:
-    description: "The most tokens in a reply."
+    description: "For openai, anthropic and claude: the most tokens in a reply, with reasoning; 16000 for anthropic by default."
   max-tokens-field:
-    description: "The field for that limit: max_completion_tokens or max_tokens."
+    description: "For openai: the field for that limit, max_completion_tokens by default, or max_tokens."
   response-format:
-    description: "How a judge is asked for JSON: json_schema, json_object or text."
+    description: "For openai and anthropic: how a judge is held to JSON; json_schema by default, json_object (openai) or text."
   openai-api:
     description: "The API of an openai model, chat or responses; by default responses for steps at OpenAI, and else chat."
   price:

@@ -65,6 +65,9 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 	return exitBadInput
 }
 
+// root declares every command. After a change to a flag, go generate rewrites the table in the manual.
+//
+//go:generate go test -run Generated -update
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ruletrial",

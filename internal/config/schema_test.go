@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"path"
 	"regexp"
 	"sort"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/schema"
+	"github.com/ruletrial/ruletrial/internal/testkit/generated"
 	"github.com/ruletrial/ruletrial/internal/testkit/schematest"
 )
 
@@ -85,14 +85,10 @@ func TestTheGeneratedSchemaIsCurrent(t *testing.T) {
 		}
 	}
 	want, err := json.MarshalIndent(json.RawMessage(fmt.Sprintf(schemaFrame, properties)), "", "  ")
-	if want = append(want, '\n'); err == nil && *update {
-		err = os.WriteFile("../schema/"+path.Base(schema.Settings.Path()), want, 0o644)
-	} else if schema.Settings.Text() != string(want) {
-		t.Error("the schema is out of date: run go generate ./internal/config")
-	}
 	if err != nil {
-		t.Error(err)
+		t.Fatal(err)
 	}
+	generated.File(t, "../schema/"+path.Base(schema.Settings.Path()), string(want)+"\n")
 }
 
 func readSettings(text string) error {

@@ -2,10 +2,7 @@ package config
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +10,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/ruletrial/ruletrial/internal/testkit/generated"
 )
 
 func fromFlags(args ...string) (*Settings, error) {
@@ -97,8 +96,6 @@ func TestFailOn(t *testing.T) {
 	}
 }
 
-var update = flag.Bool("update", false, "rewrite what is generated from the table")
-
 // describe words a setting's help and default as sentences.
 func describe(row Setting) string {
 	text := row.Help + "."
@@ -125,19 +122,6 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		inFile := [...]string{InFile: "yes", InFileLocally: "for local commands"}[row.File]
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", row.Name, fallback, inFile, meaning)
 	}
-	section := regexp.MustCompile(`(?s)Generated from internal/config/table.go[^\n]*\n(.*?)[^\n]*End of generated`)
-	for path, want := range map[string]string{"../../action.yml": inputs, "../../docs/configuration.md": table + "\n"} {
-		data, err := os.ReadFile(path)
-		at := section.FindSubmatchIndex(data)
-		switch {
-		case err != nil || at == nil:
-			t.Errorf("%s has no generated section: %v", path, err)
-		case *update:
-			if err := os.WriteFile(path, slices.Concat(data[:at[2]], []byte(want), data[at[3]:]), 0o644); err != nil {
-				t.Error(err)
-			}
-		case string(data[at[2]:at[3]]) != want:
-			t.Errorf("%s is out of date: run go generate ./internal/config", path)
-		}
-	}
+	generated.Section(t, "../../action.yml", inputs)
+	generated.Section(t, "../../docs/configuration.md", table+"\n")
 }

@@ -12,8 +12,12 @@ func TestTheManualsExamplesLoadAndItNamesEveryField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	others, err := textfile.Read("../../docs/formats.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	formats := map[Format]bool{}
-	for _, block := range fencedBlock.FindAllStringSubmatch(page, -1) {
+	for _, block := range fencedBlock.FindAllStringSubmatch(page+others, -1) {
 		if name := "example." + block[1]; IsSuiteName(name) {
 			s := loadText(t, name, block[2])
 			wantFindings(t, s)

@@ -156,7 +156,7 @@ func (l *loader) fail(at place, remedy, format string, args ...any) *diag.Diagno
 func (l *loader) notSuite(cause string) *diag.Diagnostic {
 	err := l.fail(place{l.name, 1},
 		`a suite is a list such as [{"id": "greeting", "input": "Hello", "criteria": "Is brief"}]; `+
-			"the formats in docs/cases.md are read too", "not a suite: %s", cause)
+			"the formats in docs/formats.md are read too", "not a suite: %s", cause)
 	err.Err = ErrNotSuite
 	return err
 }
