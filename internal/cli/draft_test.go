@@ -243,6 +243,17 @@ func TestADefaultDraftShowsAHelpfulEditAsAnImprovement(t *testing.T) {
 	}
 }
 
+func TestADefaultDraftShowsAnImprovementBesideNestedTargets(t *testing.T) {
+	files := withNested(10)
+	for i := range 10 {
+		files[fmt.Sprintf("p%d/%s", i, suitePath)] = fmt.Sprintf("- {id: n%d, input: a, checks: {contains: alpha}}\n", i)
+	}
+	s := newStudio(t, files)
+	s.repo.Write(gittest.Files{"AGENTS.md": "- Say beta.\n" + files["AGENTS.md"]})
+	s.draft(0)
+	s.says(s.run(0, "check"), "Verdict: candidate_improvement")
+}
+
 func TestTheDraftCommandsThatOtherViewsPrintFillTheirGaps(t *testing.T) {
 	const has = "- {id: alpha, input: old request, checks: {contains: alpha}}\n"
 	files := withNested(11)
@@ -384,7 +395,7 @@ func TestCasesThatCannotBeSavedArePrinted(t *testing.T) {
 
 func TestADraftRefusesBeforeAnyCall(t *testing.T) {
 	s := newStudio(t, withNested(2))
-	s.says(s.run(1, "draft", "--max-calls", "2"), "the run needs", "max-calls is 2")
+	s.says(s.run(1, "draft", "--max-calls", "2"), "the run needs 3 calls and max-calls is 2")
 	s.says(s.run(1, "draft", "--max-cost", "1"), "max-cost cannot be kept")
 	s.says(s.run(1, "draft", "--count", "0"), "from 1 to 50")
 	stdout, _ := s.bare(0, "draft", "AGENTS.md", "--dry-run", "--no-try", "--price", "3,15")

@@ -36,6 +36,10 @@ func (job *Job) budget() report.Budget {
 	for _, p := range prompts {
 		writing.InputTokens += instructions.TokensIn(len(p.Instruction) + len(p.Context) + len(p.Input))
 	}
+	if limit := job.Settings.MaxCalls; limit > 0 && len(prompts) > limit {
+		// The refusal is to name the writing alone.
+		maps, tried = 0, nil
+	}
 	b := experiment.BudgetAlone(job.Settings, 2*job.Settings.Repeats, tried...)
 	b.Needed, b.LeastCost = len(prompts), 0
 	b.FirstRound, b.InputTokens = b.FirstRound+maps+b.Needed, b.InputTokens+writing.InputTokens

@@ -173,7 +173,10 @@ func (c *corrections) read(b *batch, e transcript.Excerpt, text, writer string) 
 	if unfilled(written["criteria"]) {
 		return errors.New("the model's case has no criteria")
 	}
-	written["input"] = c.clean(e.Turn.Request)
+	if written["input"] = c.clean(e.Turn.Request); written.text("input") == "" {
+		b.note(report.CaseDropped, place(e), errors.New("no request in words comes before the correction"))
+		return nil
+	}
 	delete(written, "turns")
 	b.leaks = leakTest(e)
 	b.take(written, "model-written by "+writer+fromTranscript+string(e.CLI)+" "+fingerprint(e))

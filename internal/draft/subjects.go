@@ -83,7 +83,7 @@ func (s survey) choose(paths []string, changes []plan.Target) ([]subject, error)
 	if len(paths) == 0 {
 		targets = s.those(func(t plan.Target) bool {
 			return slices.ContainsFunc(changed[t.Path].ChangedFiles, func(file string) bool {
-				return file == t.Path || s.owner[file] == t.Path
+				return file == t.Path || s.owner[file] == t.Path || t.Skill != ""
 			})
 		})
 	}

@@ -93,11 +93,13 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 }
 
 func draftForecast(d *report.Draft, asked int) string {
-	then := "and they would be tried"
+	then := " and tried"
 	if d.Repeats == 0 {
-		then = "and not tried"
+		then = ""
+	} else if d.Budget.Expected > 0 {
+		then += ", and the forecast takes each for an agent run"
 	}
-	text := fmt.Sprintf("Up to %s would be written, %s. That makes %s; max-calls is %s.", words.Count(asked, "case"),
+	text := fmt.Sprintf("Up to %s would be written%s. That makes %s; max-calls is %s.", words.Count(asked, "case"),
 		then, FirstRound(d.Budget), words.Number(d.Budget.MaxCalls))
 	if d.Transcripts == nil {
 		return text
