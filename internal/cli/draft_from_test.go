@@ -114,6 +114,35 @@ func TestAReplyKeepsNoSecretAndGivesNothingAway(t *testing.T) {
 	})
 }
 
+func TestTheModelsKeyIsRemovedWhateverItsVariableIsCalled(t *testing.T) {
+	s, _ := correctedStudio(t)
+	s.repo.Env = append(s.repo.Env, "LLM=plainmadeupwords")
+	transcript := s.conversation("Add left-pad.", "echo plainmadeupwords", usePnpm)
+	stdout, _ := s.bare(0, "draft", "--from", transcript, "--dry-run", "--api-key-env", "LLM")
+	s.says(stdout, "Ran: echo [redacted]")
+}
+
+func TestATranscriptInTheRepositoryIsKeptFromTheAgent(t *testing.T) {
+	for from, named := range map[string]string{"logs/a.jsonl": "logs/a.jsonl", "logs": "logs"} {
+		s, transcript := correctedStudio(t)
+		text, err := os.ReadFile(transcript)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.repo.Write(gittest.Files{"logs/a.jsonl": string(text), "AGENTS.md": "Run `cat logs/a.jsonl` first.\n"})
+		d, printed := s.draft(0, "--from", from)
+		s.says(printed, "Move "+named+" out of the repository")
+		tried, _ := json.Marshal(d.Targets[0].Cases[0].Today)
+		if s.says(string(tried), "cat logs/a.jsonl"); strings.Contains(string(tried), "sessionId") {
+			t.Errorf("the agent read the transcript: %s", tried)
+		}
+		s.repo.Write(gittest.Files{".gitignore": "logs\n"})
+		if _, printed := s.draft(0, "--from", from); strings.Contains(printed, "Move ") {
+			t.Errorf("it warns of a file that git ignores:\n%s", printed)
+		}
+	}
+}
+
 func TestADraftFromTranscriptsSaysWhyItHasNoCase(t *testing.T) {
 	s, transcript := correctedStudio(t)
 	s.says(s.run(1, "draft", "--from", s.conversation("Add it.", "ls", "Great.")), "found no correction in 1 conversation")

@@ -211,9 +211,11 @@ func TestDraftMeansTheFileAndNotTheNestedOnesThatLoadIt(t *testing.T) {
 		return paths(d)
 	}
 	root := []string{"AGENTS.md"}
-	if all := planned(); len(all) != 10 || all[0] != "AGENTS.md" {
-		t.Errorf("of 13 targets with no cases it takes %q", all)
+	d, printed := s.draft(0, "--dry-run")
+	if all := paths(d); len(all) != 10 || all[0] != "AGENTS.md" || len(d.Left) != 3 || d.Bare != nil {
+		t.Errorf("of 13 targets with no cases it takes %q, and leaves %q", all, d.Left)
 	}
+	s.says(printed, "Left out, since a person has to read a draft: p7/AGENTS.md", "ruletrial draft p7/AGENTS.md")
 	if got := slices.Concat(planned("AGENTS.md"), planned("docs/more.md"), planned("p3")); !slices.Equal(got,
 		[]string{"AGENTS.md", "AGENTS.md", "p3/AGENTS.md"}) {
 		t.Errorf("by name it takes %q", got)
@@ -223,7 +225,7 @@ func TestDraftMeansTheFileAndNotTheNestedOnesThatLoadIt(t *testing.T) {
 		t.Errorf("after an edit to an import it takes %q, in %d calls", got, s.calls)
 	}
 	s.repo.Write(gittest.Files{"AGENTS.md": "- Say alpha.\n- Say beta.\n- See @docs/more.md\n"})
-	d, printed := s.draft(0)
+	d, printed = s.draft(0)
 	if words := checked(s.suite(".ruletrial/cases.json")); !slices.Equal(paths(d), root) ||
 		!slices.Equal(words, []string{"Hello", "beta", "delta"}) {
 		t.Errorf("after an edit to the root it writes %q for %q", words, paths(d))
@@ -337,6 +339,26 @@ func TestADraftMarksWhatFailsTodayAndWhatPassesAnyway(t *testing.T) {
 	before := s.calls
 	if s.says(s.run(0, "run"), "3 of 4 cases pass"); s.calls != before {
 		t.Errorf("run paid for %d calls again", s.calls-before)
+	}
+}
+
+func TestEachViewOfADraftHasEachCaseOnce(t *testing.T) {
+	s := mixedStudio(t)
+	s.reply = strings.Replace(mixedReply, "[", `[{"id": "plain", "kind": "control", "input": "0", "criteria": "Hello"},`, 1)
+	view := func(format string, flags ...string) string {
+		dir := t.TempDir()
+		s.says(s.run(0, append([]string{"draft", "AGENTS.md", "--out", dir}, flags...)...), "plain control")
+		if err := os.RemoveAll(".ruletrial"); err != nil {
+			t.Fatal(err)
+		}
+		stdout, _ := s.bare(0, "report", filepath.Join(dir, "report.json"), "--format", format)
+		return stdout
+	}
+	s.says(view("junit"), `tests="5" failures="1" errors="0" skipped="1"`, "instructions too: idle.")
+	s.says(view("junit", "--no-try"), `tests="5" failures="0" errors="0" skipped="5"`)
+	s.says(view("html", "--no-try"), "Says alpha", "not tried")
+	if text := view("markdown"); strings.Count(text, "| idle |") != 1 {
+		t.Errorf("idle has not one row:\n%s", text)
 	}
 }
 

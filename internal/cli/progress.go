@@ -42,7 +42,7 @@ type bar struct {
 }
 
 func (b *bar) draw(p experiment.Progress) {
-	planned, about := max(p.Planned, 1), "Trials"
+	planned, about := max(p.Planned, 1), cmp.Or(p.Unit, "Trials")
 	if p.Pace != nil {
 		// A line that wraps cannot be drawn over.
 		about = render.WaitingLabel(*p.Pace, b.columns-len(fmt.Sprintf(" 100%% |...| (%d/%[1]d) ", planned)))

@@ -16,6 +16,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/secret"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -168,10 +169,23 @@ func (b *batch) vet(field string, value any) error {
 		return err
 	case c.NeedsTools() && !b.tools:
 		return errors.New("it needs tools, and the model has none here")
+	case expectsMark(c):
+		return fmt.Errorf("%q looks for a secret that was removed", field)
 	case b.leaks != nil && b.leaks(shownToAgent(c)):
 		return fmt.Errorf("%q would show the agent the correction", field)
 	}
 	return nil
+}
+
+// expectsMark reports whether a check or a command's pattern has the mark of a removed secret. No agent
+// could meet such a check, and in a pattern the mark is a class of letters.
+func expectsMark(c suite.Case) bool {
+	checks, _ := json.Marshal(c.Checks) // they have been read from JSON
+	texts := string(checks)
+	for _, command := range c.Commands {
+		texts += command.Match
+	}
+	return strings.Contains(strings.ReplaceAll(texts, `\`, ""), secret.Mark)
 }
 
 // shownToAgent is what an agent may learn from a case, beside its input. The context has the files too.

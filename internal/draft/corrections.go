@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -11,13 +10,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/secret"
 	"github.com/ruletrial/ruletrial/internal/suite"
@@ -33,58 +31,12 @@ type corrections struct {
 	excerpts []transcript.Excerpt
 	counts   report.Transcripts
 	tools    bool
+	// inWorkTree are the transcripts, and folders of them, that lie among the repository's files.
+	inWorkTree []string
 
 	// mu guards secrets.
 	mu      sync.Mutex
 	secrets *secret.Remover
-}
-
-func (job *Job) readCorrections(ctx context.Context) (*corrections, error) {
-	c := &corrections{secrets: secret.NewRemover(job.Env), tools: job.Settings.Tools != config.ToolsNever}
-	var sources []string
-	for _, t := range job.all {
-		for _, k := range t.Cases {
-			if strings.Contains(k.Source, fromTranscript) {
-				sources = append(sources, k.Source)
-			}
-		}
-	}
-	most, seen, followUps := cmp.Or(job.Count, transcript.DefaultMost), map[string]bool{}, 0
-	for _, path := range job.From {
-		reading, err := transcript.Read(ctx, path,
-			transcript.Options{Root: job.repo.Root, Most: most + len(sources), Secrets: c.secrets})
-		if err != nil {
-			return nil, err
-		}
-		c.counts.Conversations += reading.Counts.Conversations
-		c.counts.Left, followUps = c.counts.Left+reading.Counts.Left, followUps+reading.Counts.FollowUps
-		for _, e := range reading.Excerpts {
-			switch mark := fingerprint(e); {
-			case seen[mark]:
-			case slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, mark) }):
-				c.counts.Known++
-			case len(c.excerpts) == most:
-				c.counts.Left++
-			default:
-				c.excerpts = append(c.excerpts, e)
-			}
-			seen[fingerprint(e)] = true
-		}
-	}
-	if len(seen) == 0 {
-		return nil, diag.Hint(fmt.Errorf("found no correction in %s, with %s to the agent",
-			words.Count(c.counts.Conversations, "conversation"), words.Count(followUps, "follow-up")),
-			"name a transcript in which you corrected the agent, or leave out --from to draft from the instructions")
-	}
-	return c, nil
-}
-
-const fromTranscript = " from a transcript of "
-
-// fingerprint stands in a case's source, so that a later draft knows the correction without keeping it.
-func fingerprint(e transcript.Excerpt) string {
-	sum := sha256.Sum256([]byte(e.Turn.Request + "\x00" + e.Correction))
-	return fmt.Sprintf("(correction %x)", sum[:5])
 }
 
 func (c *corrections) prompts() (all []adapters.GenerateRequest) {
@@ -119,12 +71,18 @@ func (c *corrections) write(e *experiment.Executor, existing []suite.Case, ids m
 	writer.Backend = cleaning{writer.Backend, c.clean}
 	results := make([]model.Result, len(c.excerpts))
 	var wg sync.WaitGroup
+	var ended atomic.Int64
+	tell := func(more int64) {
+		e.Tell(experiment.Progress{Ended: int(ended.Add(more)), Planned: len(results), Unit: "Excerpts"})
+	}
+	tell(0)
 	for i, prompt := range c.prompts() {
 		wg.Go(func() {
 			results[i] = e.Do(writer.Generation(prompt, "ask").Valid(func(text string) error {
 				trial := c.batch(nil, map[string]bool{})
 				return c.read(&trial, c.excerpts[i], text, writer.Name)
 			}))
+			tell(1)
 		})
 	}
 	wg.Wait()

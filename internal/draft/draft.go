@@ -65,6 +65,9 @@ func (req request) write(client *model.Client, writer model.Model, sample string
 	return req.read(res.Text, writer.Name, ids)
 }
 
+// isControl reports whether the model called a case a control, which its source then says.
+func isControl(c suite.Case) bool { return strings.HasSuffix(c.Source, " (control)") }
+
 // read keeps the usable cases of a reply.
 func (req request) read(text, writer string, ids map[string]bool) (batch, error) {
 	reply, err := parse(text)

@@ -15,6 +15,9 @@ import (
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
+// maxSubjects is the most targets that one draft writes cases for: a person has to read them.
+const maxSubjects = 10
+
 // Options are what a command line says of a draft.
 type Options struct {
 	// Scope has the paths, and what no agent may find. Base is the revision that a change is taken from, or "".
@@ -40,6 +43,8 @@ type Job struct {
 	file     config.File
 	all      []plan.Target
 	subjects []subject
+	// left are the paths of the targets that were too many.
+	left []string
 	// corrections is set if the cases come from transcripts.
 	corrections *corrections
 }
@@ -76,7 +81,7 @@ func NewJob(ctx context.Context, repo *gitrev.Repo, s *config.Settings, o Option
 		return nil, err
 	}
 	if len(o.From) > 0 {
-		job.corrections, err = job.readCorrections(ctx)
+		job.corrections, err = job.readCorrections(ctx, tree)
 	} else {
 		job.Count = cmp.Or(o.Count, defaultCount(s))
 	}
@@ -102,23 +107,33 @@ func (job *Job) choose(ctx context.Context, s survey) (err error) {
 		return err
 	}
 	job.subjects, err = s.choose(paths, changes.Targets)
+	if len(job.subjects) > maxSubjects {
+		for _, t := range job.subjects[maxSubjects:] {
+			job.left = append(job.left, t.Path)
+		}
+		job.subjects = job.subjects[:maxSubjects]
+	}
 	return err
 }
 
 // scope plans the subjects as a run does.
 func (job *Job) scope() plan.Options {
 	scope := plan.Options{Tools: job.Settings.Tools, Unseen: job.Options.Scope.Unseen}
+	if job.corrections != nil {
+		// A transcript has its secrets still, and the correction that the agent is to do without.
+		scope.Unseen = slices.Concat(scope.Unseen, job.corrections.inWorkTree)
+	}
 	for _, s := range job.subjects {
 		scope.Paths = append(scope.Paths, s.Path)
 	}
 	return scope
 }
 
-// bare returns the targets with no cases that share no suite with a subject.
+// bare returns the targets with no cases that share no suite with a subject, and are not named as left.
 func (job *Job) bare() (paths []string) {
 	for _, t := range job.all {
 		shares := func(s subject) bool { return s.CasesPath == t.CasesPath }
-		if len(t.Cases) == 0 && !slices.ContainsFunc(job.subjects, shares) {
+		if len(t.Cases) == 0 && !slices.ContainsFunc(job.subjects, shares) && !slices.Contains(job.left, t.Path) {
 			paths = append(paths, t.Path)
 		}
 	}

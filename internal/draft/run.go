@@ -51,7 +51,8 @@ func (job Job) Ask(ctx context.Context, completed experiment.Job) (report.Report
 
 func newRun(job Job) *run {
 	r := &run{Job: job, ids: map[string]bool{}}
-	r.record = report.Draft{Header: job.Header(report.DraftKind, report.DraftSchema, job.budget()), Bare: job.bare()}
+	r.record = report.Draft{Header: job.Header(report.DraftKind, report.DraftSchema, job.budget()),
+		Left: job.left, Bare: job.bare()}
 	if !job.NoTry {
 		r.record.Repeats = job.Settings.Repeats
 	}
@@ -66,6 +67,10 @@ func newRun(job Job) *run {
 	}
 	if job.corrections != nil {
 		r.record.Transcripts, r.record.Bare = job.corrections.record(job.DryRun), nil
+		for _, name := range job.corrections.inWorkTree {
+			t := &r.record.Targets[0]
+			t.Notes = append(t.Notes, diag.Diagnostic{Level: diag.Warning, Code: report.InWorkTree, Path: name})
+		}
 	}
 	return r
 }
@@ -99,7 +104,7 @@ func (r *run) write(ctx context.Context, i int) {
 	}
 	for _, c := range b.cases {
 		untried := report.CaseScore{ID: c.ID, Evidence: []report.Trial{}}
-		t.Cases = append(t.Cases, report.DraftedCase{Spec: c, Today: untried, Without: untried})
+		t.Cases = append(t.Cases, report.DraftedCase{Spec: c, Control: isControl(c), Today: untried, Without: untried})
 	}
 	if len(t.Cases) > 0 {
 		if t.File, err = r.save(s, b.cases); err != nil {
@@ -117,10 +122,14 @@ func (r *run) forRules(ctx context.Context, i int) (batch, error) {
 			req.existing = append(req.existing, specs(earlier)...)
 		}
 	}
-	t.Notes = r.aim(&req, s, len(r.subjects)-i)
+	aimed := r.aim(&req, s, len(r.subjects)-i)
 	t.Change, t.Missed = passages(req.change), passages(req.missed)
 	// Whoever deletes a draft and asks again wants another, so no reply is taken from the cache.
-	return req.write(r.executor.Client, writer, rand.Text(), r.ids)
+	b, err := req.write(r.executor.Client, writer, rand.Text(), r.ids)
+	if err == nil {
+		b.notes = append(aimed, b.notes...)
+	}
+	return b, err
 }
 
 // why is a note on a call that failed. One that was cut short by a stop has the stop's cause.

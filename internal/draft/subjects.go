@@ -15,9 +15,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
-// maxSubjects is the most targets that one draft writes cases for: a person has to read them.
-const maxSubjects = 10
-
 // subject is a target to write cases for, with all the cases that it has.
 type subject struct {
 	plan.Target
@@ -94,12 +91,12 @@ func (s survey) choose(paths []string, changes []plan.Target) ([]subject, error)
 		err = diag.Hint(errors.New("nothing changed, and all instructions have cases"),
 			"name a file to get more: ruletrial draft %s", s.all[0].Path)
 	}
-	// Of too many, a second draft takes the next ones.
+	// Of too many, a second draft thus takes the next ones.
 	slices.SortStableFunc(targets, func(a, b plan.Target) int {
 		return cmp.Or(len(a.Cases)-len(b.Cases), strings.Count(a.Path, "/")-strings.Count(b.Path, "/"))
 	})
 	var subjects []subject
-	for _, t := range targets[:min(len(targets), maxSubjects)] {
+	for _, t := range targets {
 		subjects = append(subjects, subject{t, hunksOf(changed[t.Path]), s.rulesOf(t, paths)})
 	}
 	return subjects, err

@@ -11,8 +11,9 @@ const lingers = 10 * time.Second
 
 // Progress is how far a run has come.
 type Progress struct {
-	// Ended and Planned count trials.
+	// Ended and Planned count trials, or what Unit names if it is set.
 	Ended, Planned int
+	Unit           string
 	// Pace is the rate limit that is holding the run back, or nil.
 	Pace *model.Pace
 }
@@ -25,6 +26,15 @@ func (e *Executor) advance(ended int64, planned int) {
 	if time.Since(e.waited) < lingers {
 		p.Pace = new(e.pace)
 	}
+	if e.Progress != nil {
+		e.Progress(p)
+	}
+}
+
+// Tell passes on the progress of calls that are no trials.
+func (e *Executor) Tell(p Progress) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	if e.Progress != nil {
 		e.Progress(p)
 	}

@@ -21,22 +21,21 @@ var draftNotes = map[diag.Code]string{
 	report.NoCorrection:  `The model finds no correction at {case}: "{cause}".`,
 	report.ExcerptFailed: "No case could be written for {case}: {cause}.",
 	report.NotMarked:     "The results of the trials are not in the suite: {cause}.",
-	report.NoMap:         "There is no map of coverage ({cause}), so the model chose what the cases miss from a list of them.",
+	report.NoMap:         "There is no map of coverage ({cause}), so the model looked for the gaps in a list of cases.",
 	report.AllReached:    "In the model's opinion the cases that exist reach every rule, so these only add variety.",
 	report.FewerCases:    "The model wrote fewer usable cases than it was asked for. To get more, run this again.",
 	report.NotSaved:      "The suite could not be saved: {cause}.",
 	report.NotListed:     "No run finds {path} yet. List that file under the target's cases in .ruletrial.yml.",
 	report.TrialsLost:    "The cases are saved, but not all were tried: {cause}. To try them: ruletrial run",
+	report.InWorkTree: "Move {path} out of the repository, or have git ignore it. " +
+		"A transcript may hold secrets, and the agent runs of other commands can read it there.",
 }
 
-var tryResults = map[report.TryResult]struct {
-	words string
-	mark  Mark
-}{
-	report.NotTried:     {"not tried", Passing},
-	report.PassesToday:  {"passes", Passing},
-	report.FailsToday:   {"fails today", Failing},
-	report.PassesAnyway: {"passes with no instructions", Unsettled},
+var tryResults = map[report.TryResult]string{
+	report.NotTried:     "not tried",
+	report.PassesToday:  "passes",
+	report.FailsToday:   "fails today",
+	report.PassesAnyway: "passes with no instructions",
 }
 
 // wordDraft words each note once: before that, its message is only the cause.
@@ -66,10 +65,10 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 				fmt.Sprintf("Wrote %s for %s to %s.", words.Count(len(t.Cases), "case"), t.Path, t.File))
 		}
 	}
-	if len(d.Bare) > 0 && len(sheet.Sections) > 0 {
+	if len(sheet.Sections) > 0 {
 		last := &sheet.Sections[len(sheet.Sections)-1]
-		last.Notes = append(last.Notes, diag.Diagnostic{Level: diag.Notice, Message: fmt.Sprintf(
-			"With no cases yet: %s. To draft some: %s", names(d.Bare), DraftCommand(report.Target{Path: d.Bare[0]}))})
+		last.Notes = slices.Concat(last.Notes, notDrafted("Left out, since a person has to read a draft", d.Left),
+			notDrafted("With no cases yet", d.Bare))
 	}
 	sheet.Title = words.Count(d.Written(), "case") + " drafted"
 	switch from := cmp.Or(d.Transcripts, &report.Transcripts{}); {
@@ -90,6 +89,15 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 		sheet.Tone = Bad
 	}
 	return sheet
+}
+
+// notDrafted is a note on targets that got no cases, or nothing if there are none.
+func notDrafted(why string, paths []string) []diag.Diagnostic {
+	if len(paths) == 0 {
+		return nil
+	}
+	return []diag.Diagnostic{{Level: diag.Notice, Message: fmt.Sprintf("%s: %s. To draft some: %s",
+		why, names(paths), DraftCommand(report.Target{Path: paths[0]}))}}
 }
 
 func draftForecast(d *report.Draft, asked int) string {
@@ -129,15 +137,15 @@ func draftSection(d *report.Draft, t report.DraftTarget) Section {
 	var specs []suite.Case
 	anyway := diag.Diagnostic{Code: report.PassAnyway, Level: diag.Notice}
 	for _, c := range t.Cases {
-		result := tryResults[c.Result]
-		s.Rows = append(s.Rows, Row{Mark: result.mark,
-			Cells: []string{c.Spec.ID, kindOf(c.Spec), result.words, words.Clip(oneLine(c.Spec.Input), 60)}})
-		if scores, specs = append(scores, c.Today), append(specs, c.Spec); c.Today.Trials > 0 {
-			s.Cases = append(s.Cases, scoreRow(c.Today, c.Spec, d.Repeats))
+		row, result := scoreRow(c.Today, c.Spec, d.Repeats), tryResults[c.Result]
+		if c.Result == report.PassesAnyway && !c.Control {
+			row.Mark, row.Remark, anyway.Cases = Unsettled, result, append(anyway.Cases, c.Spec.ID)
+		} else if c.Today.Trials == 0 {
+			row.Mark, row.Remark = Unsettled, result
 		}
-		if c.Result == report.PassesAnyway {
-			anyway.Cases = append(anyway.Cases, c.Spec.ID)
-		}
+		s.Cases, scores, specs = append(s.Cases, row), append(scores, c.Today), append(specs, c.Spec)
+		s.Listing = append(s.Listing, Row{Mark: row.Mark,
+			Cells: []string{c.Spec.ID, kindOf(c), result, words.Clip(oneLine(c.Spec.Input), 60)}})
 	}
 	for _, n := range t.Notes {
 		if n.Level == diag.Error {
@@ -158,14 +166,33 @@ func draftSection(d *report.Draft, t report.DraftTarget) Section {
 	return s
 }
 
-func kindOf(c suite.Case) string {
+func kindOf(c report.DraftedCase) string {
 	switch {
-	case c.IsTrigger():
+	case c.Control:
+		return "control"
+	case c.Spec.IsTrigger():
 		return "trigger"
-	case c.NeedsTools():
+	case c.Spec.NeedsTools():
 		return "agent run"
 	}
 	return "answer"
+}
+
+// Unread lists what was found among transcripts and not read, or is "".
+func Unread(t *report.Transcripts) string {
+	var parts []string
+	for _, part := range []struct {
+		n          int
+		noun, rest string
+	}{
+		{t.Elsewhere, "conversation", " outside this repository"}, {t.Skipped, "file", " of no known format"},
+		{t.BrokenLines, "broken line", ""},
+	} {
+		if part.n > 0 {
+			parts = append(parts, words.Count(part.n, part.noun)+part.rest)
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // draftAim says what a target's cases were written for.
@@ -178,6 +205,9 @@ func draftAim(d *report.Draft, t report.DraftTarget) string {
 		}
 		if from.Left > 0 {
 			text += fmt.Sprintf(" Not read: %s more, which a higher --count takes in.", words.Number(from.Left))
+		}
+		if unread := Unread(from); unread != "" {
+			text += " Passed over: " + unread + "."
 		}
 		return text
 	}

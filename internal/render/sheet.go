@@ -36,6 +36,8 @@ type Section struct {
 	Cases   []CaseRow
 	Blocks  []Block
 	Notes   []diag.Diagnostic
+	// Listing is rows that only the terminal shows, one for each of Cases. It then spells out only those that failed.
+	Listing []Row
 	// RowsOffPage leaves out the rows where the page has a figure that says the same.
 	RowsOffPage bool
 	// CasesInBrief has the terminal list only the first few cases, where the rows count them all.

@@ -31,14 +31,16 @@ func (t *terminal) section(s Section) {
 	if s.Summary != "" {
 		t.line(2, plain, s.Summary)
 	}
-	if len(s.Rows) > 0 {
-		lines := aligned(append([]Row{{Cells: s.Columns}}, s.Rows...))
+	if table := slices.Concat(s.Rows, s.Listing); len(table) > 0 {
+		lines := aligned(append([]Row{{Cells: s.Columns}}, table...))
 		t.spaced(2, faint, lines[0])
-		for i, row := range s.Rows {
+		for i, row := range table {
 			t.spaced(2, row.Mark.style(), lines[i+1])
 		}
 	}
-	listed := slices.DeleteFunc(slices.Clone(s.Cases), func(c CaseRow) bool { return c.Mark == Passing && !c.Spelled })
+	listed := slices.DeleteFunc(slices.Clone(s.Cases), func(c CaseRow) bool {
+		return c.Mark == Passing && !c.Spelled || c.Mark == Unsettled && s.Listing != nil
+	})
 	more := 0
 	if s.CasesInBrief && len(listed) > briefCases+1 {
 		listed, more = listed[:briefCases], len(listed)-briefCases

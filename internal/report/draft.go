@@ -21,7 +21,8 @@ type Draft struct {
 	Targets []DraftTarget `json:"targets"`
 	// Transcripts is set if the cases come from corrections.
 	Transcripts *Transcripts `json:"transcripts,omitempty"`
-	// Bare are the other targets that have no cases.
+	// Left are the targets that were too many for one draft, and Bare the others that have no cases.
+	Left []string `json:"targets_left,omitempty"`
 	Bare []string `json:"targets_without_cases,omitempty"`
 }
 
@@ -33,6 +34,11 @@ type Transcripts struct {
 	Excerpts int `json:"excerpts"`
 	Known    int `json:"known"`
 	Left     int `json:"left"`
+	// Elsewhere counts conversations in other repositories, Skipped the files that are no transcripts, and
+	// BrokenLines the lines that could not be read.
+	Elsewhere   int `json:"elsewhere"`
+	Skipped     int `json:"skipped"`
+	BrokenLines int `json:"broken_lines"`
 	// Instruction and Messages are set by a dry run. Each call sends the instruction and one message.
 	Instruction string   `json:"instruction,omitempty"`
 	Messages    []string `json:"messages,omitempty"`
@@ -62,10 +68,12 @@ type Passage struct {
 
 // DraftedCase is a case as it was saved, with its trials under today's instructions and under none.
 type DraftedCase struct {
-	Spec    suite.Case `json:"case"`
-	Result  TryResult  `json:"result"`
-	Today   CaseScore  `json:"today"`
-	Without CaseScore  `json:"without"`
+	Spec suite.Case `json:"case"`
+	// Control says that it is to guard against harm, and not to test a rule. It may well pass with no instructions.
+	Control bool      `json:"control,omitempty"`
+	Result  TryResult `json:"result"`
+	Today   CaseScore `json:"today"`
+	Without CaseScore `json:"without"`
 }
 
 // TryResult is what the trials say of a drafted case.
@@ -94,6 +102,7 @@ const (
 	NotSaved      diag.Code = "not_saved"
 	NotListed     diag.Code = "suite_not_listed"
 	TrialsLost    diag.Code = "trials_lost"
+	InWorkTree    diag.Code = "transcript_in_work_tree"
 )
 
 // Written counts the cases of all targets.
