@@ -29,10 +29,15 @@ func New() *Model { return &Model{asked: map[adapters.GenerateRequest]int{}} }
 
 // Generate answers a case, or one of the product's own questions, which it knows by their shape.
 func (m *Model) Generate(_ context.Context, req adapters.GenerateRequest) (adapters.Answer, error) {
-	var q mapQuestion
-	switch {
-	case json.Unmarshal([]byte(req.Context), &q) == nil && q.Hunks != nil:
-		return asJSON(q.reply())
+	var (
+		fix      fixQuestion
+		coverage mapQuestion
+	)
+	switch material := []byte(req.Context); {
+	case json.Unmarshal(material, &fix) == nil && fix.Task != "" && fix.Cases != nil:
+		return asJSON(fix.reply())
+	case json.Unmarshal(material, &coverage) == nil && coverage.Hunks != nil:
+		return asJSON(coverage.reply())
 	case strings.Contains(req.Instruction, "Reply with exactly one name from the list"):
 		return adapters.Answer{Text: pickSkill(req.Instruction, req.Input)}, nil
 	}
