@@ -32,6 +32,8 @@ type app struct {
 	stdout, stderr io.Writer
 	// code is the exit code of a command that ran to its end.
 	code int
+	// inScratch says that the repository is the demo's own.
+	inScratch bool
 }
 
 // usageError is a command line that makes no sense, as opposed to input that is bad.

@@ -85,7 +85,7 @@ func (v rangeLater) Set(text string) error {
 
 func (a *app) runCompare(ctx context.Context, o compareOptions) error {
 	models, err := model.OpenPair(ctx, o.Generator, o.Judge, a.env)
-	if err = cmp.Or(err, o.CheckPrices()); err != nil {
+	if err = cmp.Or(err, o.CheckPrices(), a.admitScript(models)); err != nil {
 		return err
 	}
 	target, findings, err := o.read()

@@ -53,6 +53,7 @@ func (a *app) inDemo(ctx context.Context, o *jobOptions, command string, edit de
 		return err
 	}
 	defer os.RemoveAll(o.dir)
+	a.inScratch = true
 	if err := createDemo(ctx, o.dir, a.env.Get("PATH"), edit); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruletrial/ruletrial/internal/config"
+	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/draft"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
@@ -34,6 +35,9 @@ Exit codes: 0 saved, whatever the trials show, 1 bad input or no case, 130 inter
 				return usageError{fmt.Errorf("--count takes a number from 1 to %d", draft.MaxCount)}
 			} else if d.Base != "" && d.From != nil {
 				return usageError{errors.New("--from writes for corrections and not for a change, so it takes no --base")}
+			} else if o.Generator.Model == config.DemoModel {
+				return diag.Hint(errors.New("the model demo is a script, and cannot write cases"),
+					"name a real one, such as openai/MODEL, or write a case as docs/tutorial.md does")
 			}
 			return a.runDraft(cmd.Context(), o, d, args)
 		},
