@@ -8,6 +8,7 @@ before:
       sh -ec 'mkdir -p completions; echo "*" >completions/.gitignore;
       for shell in bash zsh fish; do go run -trimpath ./cmd/ruletrial completion $shell >completions/ruletrial.$shell; done;
       go run -trimpath ./cmd/ruletrial completion powershell >completions/ruletrial.ps1'
+    - sh -ec '.github/scripts/notices linux darwin windows >THIRD_PARTY_NOTICES'
 
 env:
   - CGO_ENABLED=0
@@ -29,7 +30,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, completions/ruletrial.*]
+    files: [LICENSE, THIRD_PARTY_NOTICES, README.md, completions/ruletrial.*]
 
 checksum:
   name_template: checksums.txt

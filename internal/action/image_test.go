@@ -56,6 +56,7 @@ func (b builder) standIn() {
 	files.Write(gittest.Files{
 		"bin/busybox": gittest.Executable(string(must(os.ReadFile(must(exec.LookPath("busybox")))))),
 		"bin/sh":      gittest.Link("busybox"), "bin/mkdir": gittest.Link("busybox"),
+		"bin/cat": gittest.Link("busybox"), "bin/sort": gittest.Link("busybox"),
 		"etc/ssl/certs/ca-certificates.crt": "stand-in\n", "tmp/.keep": "",
 	})
 	container := b.run("from", "scratch")
@@ -86,8 +87,8 @@ func TestImageRunsTheAction(t *testing.T) {
 	w, b := newWorld(t, usualFiles()), newBuilder(t)
 	linked := strings.Fields(succeed(t, exec.Command("go", "list", "-deps", "-f",
 		"{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", root+"/cmd/ruletrial")))
-	slices.Sort(linked)
-	wantSame(t, "the build's download", b.build("ruletrial", "--build-arg", "VERSION=v9.8.7"), slices.Compact(linked))
+	linked = slices.Compact(slices.Sorted(slices.Values(linked)))
+	wantSame(t, "the build's download", b.build("ruletrial", "--build-arg", "VERSION=v9.8.7"), linked)
 
 	var image struct {
 		OCIv1 struct{ Config struct{ Entrypoint []string } }
@@ -96,6 +97,9 @@ func TestImageRunsTheAction(t *testing.T) {
 		t.Fatal(err)
 	}
 	container := b.run("from", "--pull-never", "ruletrial")
+	rootFS := b.run("mount", container)
+	wantText(t, string(must(os.ReadFile(filepath.Join(rootFS, "THIRD_PARTY_NOTICES")))), linked...)
+	wantText(t, string(must(os.ReadFile(filepath.Join(rootFS, "LICENSE")))), "Copyright")
 	// step does what the runner does with action.yml: the image's entry point, then the manifest's arguments.
 	step := func(on trigger, changes ...vars) *outcome {
 		env := w.environment(on, changes...)

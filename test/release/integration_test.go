@@ -4,6 +4,7 @@ package release_test
 
 import (
 	"archive/zip"
+	"debug/buildinfo"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,11 +26,13 @@ func clone(t *testing.T) string {
 	return dir
 }
 
-func runsDemo(t *testing.T, binary string) {
+// worksAlone runs the demo and the tutorial in empty directories.
+func worksAlone(t *testing.T, binary string) {
 	t.Helper()
 	if out := succeed(t, t.TempDir(), bare(t), binary, "demo"); !strings.Contains(out, "Verdict: regression") {
 		t.Errorf("demo printed:\n%s", out)
 	}
+	runsTutorial(t, binary)
 }
 
 func TestInstallFromAClone(t *testing.T) {
@@ -40,7 +43,7 @@ func TestInstallFromAClone(t *testing.T) {
 	if err := os.RemoveAll(source); err != nil {
 		t.Fatal(err)
 	}
-	runsDemo(t, filepath.Join(bin, "ruletrial"))
+	worksAlone(t, filepath.Join(bin, "ruletrial"))
 }
 
 func TestSnapshotArchives(t *testing.T) {
@@ -64,10 +67,11 @@ func TestSnapshotArchives(t *testing.T) {
 			}
 			dir := unpack(t, filepath.Join(dist, name))
 			hasItsFiles(t, dir, binary)
+			hasItsNotices(t, dir, binary)
 			if system != runtime.GOOS || arch != runtime.GOARCH {
 				continue
 			}
-			runsDemo(t, filepath.Join(dir, binary))
+			worksAlone(t, filepath.Join(dir, binary))
 			if out := succeed(t, dir, bare(t), "./"+binary, "--version"); !strings.HasPrefix(out,
 				"ruletrial 0.7.3-SNAPSHOT") {
 				t.Errorf("--version printed %q", out)
@@ -106,10 +110,29 @@ func hasItsFiles(t *testing.T, dir, binary string) {
 		}
 		return err
 	})
-	want := []string{"LICENSE", "README.md", "completions/ruletrial.bash",
+	want := []string{"LICENSE", "README.md", "THIRD_PARTY_NOTICES", "completions/ruletrial.bash",
 		"completions/ruletrial.fish", "completions/ruletrial.ps1", "completions/ruletrial.zsh", binary}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("an archive holds %q, want %q; error %v", got, want, err)
+	}
+}
+
+// hasItsNotices holds the notices to the modules that the binary itself says it links.
+func hasItsNotices(t *testing.T, dir, binary string) {
+	t.Helper()
+	info, err := buildinfo.ReadFile(filepath.Join(dir, binary))
+	if err != nil || len(info.Deps) == 0 {
+		t.Fatalf("%s lists no modules: %v", binary, err)
+	}
+	names, notices := []string{"Go"}, read(t, filepath.Join(dir, "THIRD_PARTY_NOTICES"))
+	for _, module := range info.Deps {
+		names = append(names, module.Path+"@"+module.Version)
+	}
+	for _, name := range names {
+		_, text, _ := strings.Cut(notices, "\n==> "+name+": ")
+		if text, _, _ = strings.Cut(text, "\n==> "); !strings.Contains(strings.ToLower(text), "copyright") {
+			t.Errorf("%s links %s, whose notice is %q", binary, name, text)
+		}
 	}
 }
 

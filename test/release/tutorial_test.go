@@ -28,9 +28,7 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-func TestTheTutorialRunsAsItSays(t *testing.T) {
-	runsTutorial(t, "ruletrial", inCheckout(t, "docs/tutorial.md"))
-}
+func TestTheTutorialRunsAsItSays(t *testing.T) { runsTutorial(t, "ruletrial") }
 
 // bare is the environment of a new user.
 func bare(t *testing.T) []string {
@@ -42,10 +40,11 @@ var (
 	quotedExit  = regexp.MustCompile(`\bexits (\d+)`)
 )
 
-// runsTutorial pastes a page's sh blocks into one shell, in an empty directory. What follows a block
+// runsTutorial pastes the page's sh blocks into one shell, in an empty directory. What follows a block
 // gives the exit code of its last command, by default 0, and parts of that command's output, in order.
-func runsTutorial(t *testing.T, binary, page string) {
+func runsTutorial(t *testing.T, binary string) {
 	t.Helper()
+	page := inCheckout(t, "docs/tutorial.md")
 	var out strings.Builder
 	shell, err := interp.New(interp.Dir(t.TempDir()), interp.Env(expand.ListEnviron(bare(t)...)),
 		interp.StdIO(nil, &out, &out), interp.ExecHandlers(onlyTheTutorialsPrograms(binary)))
