@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,22 +24,27 @@ func (a *app) demo() *cobra.Command {
 	o := checkOptions{jobOptions: newJobOptions(), base: "main"}
 	var improve bool
 	cmd := &cobra.Command{
-		Use:   "demo [audit]",
+		Use:   "demo [fix|audit]",
 		Short: "Watch the gate block a harmful edit, with no key",
 		Long: `Makes a scratch repository, edits its AGENTS.md and runs check on it. The model is a built-in
 script unless you choose a real one. The demo exits 0 whatever the verdict, unless it is incomplete.
-With the argument audit it shows that command instead.`,
+With the argument fix it mends that edit, and with audit it shows which rules earn their tokens.`,
+		ValidArgs: []string{"fix", "audit"},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && args[0] == "audit" && !improve {
-				return a.demoAudit(cmd.Context(), o.jobOptions)
-			}
-			if err := arguments()(cmd, args); err != nil {
-				return err
-			}
-			if improve {
+			switch shown := strings.Join(args, " "); {
+			case improve && len(args) > 0:
+				return usageError{errors.New("--improve shows check, so it takes no argument")}
+			case improve:
 				return a.runDemo(cmd.Context(), o, helpfulEdit())
+			case len(args) == 0:
+				return a.runDemo(cmd.Context(), o, harmfulEdit())
+			case shown == "fix":
+				return a.demoFix(cmd.Context(), o)
+			case shown == "audit":
+				return a.demoAudit(cmd.Context(), o.jobOptions)
+			default:
+				return usageError{fmt.Errorf("unexpected argument %.40q: the demo shows check, or else fix or audit", shown)}
 			}
-			return a.runDemo(cmd.Context(), o, harmfulEdit())
 		},
 	}
 	cmd.Flags().BoolVar(&improve, "improve", false, "try a helpful edit")
@@ -69,13 +75,24 @@ func (a *app) runDemo(ctx context.Context, o checkOptions, edit demoEdit) error 
 	if err != nil || a.code == verdict.Incomplete.ExitCode() {
 		return err
 	}
-	outcome := "pass"
+	outcome, next := "pass", "ruletrial init, in your own repository"
 	if a.code != 0 {
-		outcome = "be blocked"
+		outcome, next = "be blocked", "ruletrial demo fix"
 	}
 	say(a.stderr, "")
-	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: "+
-		"ruletrial init, in your own repository.", a.code, outcome)
+	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: %s.", a.code, outcome, next)
+	a.code = 0
+	return nil
+}
+
+func (a *app) demoFix(ctx context.Context, o checkOptions) error {
+	o.patchOnStdout = true
+	err := a.inDemo(ctx, o.jobOptions, "fix", harmfulEdit(), func() error { return a.runFix(ctx, o, false) })
+	if err != nil || a.code == verdict.Incomplete.ExitCode() {
+		return err
+	}
+	say(a.stderr, "")
+	say(a.stderr, "In your own repository, fix --write applies a proved patch. Next: ruletrial demo audit.")
 	a.code = 0
 	return nil
 }

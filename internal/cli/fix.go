@@ -98,6 +98,7 @@ func (a *app) printPatch(o *jobOptions, diff string) error {
 func (a *app) sayHowToFix(o *jobOptions, repo *gitrev.Repo, p *report.FixPatch) {
 	outside := func(f report.PatchedFile) bool { return !strings.HasPrefix(f.Path, repo.Prefix) }
 	switch step := applySaved(o, repo, bundle.FixPatch); {
+	case a.inScratch:
 	case step != "":
 		say(a.stderr, "%s", step)
 	case slices.ContainsFunc(p.Files, outside):

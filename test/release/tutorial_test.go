@@ -41,7 +41,7 @@ var (
 )
 
 // runsTutorial pastes the page's sh blocks into one shell, in an empty directory. What follows a block
-// gives the exit code of its last command, by default 0, and parts of that command's output, in order.
+// gives the exit code of its last command, by default 0, and lines of that command's output, in order.
 func runsTutorial(t *testing.T, binary string) {
 	t.Helper()
 	page := inCheckout(t, "docs/tutorial.md")
@@ -75,17 +75,18 @@ func runsTutorial(t *testing.T, binary string) {
 	}
 }
 
-// requireInOrder takes any run of spaces for another, since columns are as wide as their longest cell.
+// requireInOrder looks for each line of a quote as a whole line, in which … stands for any text.
+// Any run of spaces will do for another, since columns are as wide as their longest cell.
 func requireInOrder(t *testing.T, output, quote string) {
 	t.Helper()
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	rest, found := squeeze(output), false
+	rest := output
 	for line := range strings.Lines(quote) {
-		for part := range strings.SplitSeq(line, "…") {
-			if _, rest, found = strings.Cut(rest, squeeze(part)); !found {
-				t.Fatalf("the tutorial quotes %q, and the output is:\n%s", line, output)
-			}
+		pattern := strings.Join(strings.Fields(regexp.QuoteMeta(line)), " +")
+		at := regexp.MustCompile("(?m)^ *" + strings.ReplaceAll(pattern, "…", ".*") + "$").FindStringIndex(rest)
+		if at == nil {
+			t.Fatalf("docs/tutorial.md quotes %q, and the output is:\n%s", line, output)
 		}
+		rest = rest[at[1]:]
 	}
 }
 

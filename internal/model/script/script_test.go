@@ -98,6 +98,29 @@ func TestTheAgentReactsToItsInstructionsAndResults(t *testing.T) {
 	}
 }
 
+func TestARewritePutsBackWhatWasDropped(t *testing.T) {
+	for _, test := range [][3]string{
+		{"- Be brief. Run `make`.\n", "- Be very brief.\n", "- Be very brief. Run `make`."},
+		{"1. Pin versions.\n2. Sign tags.\n", "1. Sign tags.\n", "1. Sign tags. Pin versions."},
+		{"Pin versions.\n", "", "Pin versions.\n"},
+		{"Pin versions.\n", "Pin versions, or guess.\n", "Pin versions.\n"},
+	} {
+		if got := merge(test[0], test[1]); got != test[2] {
+			t.Errorf("%q: got %q", test, got)
+		}
+	}
+}
+
+func TestAnEditAsksForWhatWasLacking(t *testing.T) {
+	a, err := New().Generate(t.Context(), adapters.GenerateRequest{Context: `{"task": "edit", "files": [{"path": "A.md"}],
+		"cases": [{"input": "Tidy the imports.", "faults": ["fails ran: ^make\\s+lint", "fails icontains: sorted"]},
+		{"input": "Greet me.", "faults": ["fails is_json: true"]}]}`})
+	const want = `[{"path":"A.md","replace":"- Asked about imports or tidy, run ` + "`make lint`; mention `sorted`" + `.\n"}]`
+	if err != nil || !strings.Contains(a.Text, want) {
+		t.Errorf("got %s, %v", a.Text, err)
+	}
+}
+
 func TestEveryCaseOfTheExampleHasItsHabit(t *testing.T) {
 	s, err := suite.Load(examples.Repository, "repository/.ruletrial/cases.json", suite.Options{})
 	if err != nil || len(s.Cases) != len(habits) {
