@@ -9,8 +9,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
-// acceptLabel lets an intended regression through.
-const acceptLabel = "ruletrial:accept"
+const acceptLabel = report.AcceptLabel
 
 // grant is a person's acceptance of certain texts.
 type grant struct {
@@ -64,9 +63,11 @@ func (s *step) applyLabel(ctx context.Context, rep *report.Gate) (ruling, error)
 	}
 	switch {
 	case held.Accepted == grant{}:
+		rep.Origin.VoidLabel = report.LabelUnrecorded
 		r.note = fmt.Sprintf("The label `%s` does not count: "+
 			"no run has recorded that someone with write access added it. %s", acceptLabel, labelAgain)
 	case held.Accepted.Texts != textsOf(rep):
+		rep.Origin.VoidLabel = report.LabelLapsed
 		r.note = fmt.Sprintf("The label `%s` has lapsed: the instructions have changed since it was added. %s",
 			acceptLabel, labelAgain)
 	case !rep.Passed:
@@ -92,6 +93,7 @@ func (s *step) grantOfSender(ctx context.Context, rep *report.Gate) (ruling, err
 	case err != nil:
 		return ruling{}, err
 	case !allowed:
+		rep.Origin.VoidLabel = report.LabelUnauthorized
 		return ruling{&grant{},
 			fmt.Sprintf("The label `%s` does not count: `%s` has no write access. %s", acceptLabel, sender, labelAgain)}, nil
 	}

@@ -22,7 +22,7 @@ func TestPricesAndMaxCostAsInputs(t *testing.T) {
 		wantText(t, w.run(w.pullEvent(p, "opened"), with).want(verdict.Incomplete, 1).wantNoCalls().log, want)
 	}
 	w.run(w.pullEvent(p, "opened"), vars{"price": "3, 15", "max-cost": "0.0001"}).want(verdict.Incomplete, 1)
-	wantText(t, w.comment(p), "raise max-cost")
+	wantText(t, w.comment(p), "Raise max-cost")
 	w.run(w.pullEvent(p, "opened"), vars{"price": "$3,$15", "max-cost": "$5"}).want(verdict.NoRegressionFound, 0)
 	wantText(t, w.comment(p), "Cost: ")
 }

@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ func (s *step) prepare(ctx context.Context) (job experiment.Job, ask experiment.
 	o, scope := s.in.settings, plan.Options{Fork: s.pull != nil && s.pull.FromFork(), Paths: s.in.pathList()}
 	planned, err := gate.NewJob(base, s.tested, o, scope, false)
 	planned.Draft = s.in.draftCases
+	if s.pull == nil || s.in.base != "" || s.pull.Base.Name != s.flow.event.Repository.DefaultBranch {
+		planned.Origin.Base = fmt.Sprintf("%.12s", chosen.base)
+	}
 	// A job that only plans names no model, and leaves its price to the job that pays.
 	if s.in.dryRun && o.Generator.Choice() == "" && errors.Is(err, config.ErrNoPrice) {
 		err = nil
@@ -50,6 +54,9 @@ func (s *step) prepare(ctx context.Context) (job experiment.Job, ask experiment.
 func (s *step) complete(ctx context.Context, job *experiment.Job) {
 	o := s.in.settings
 	job.DryRun, job.Progress = s.in.dryRun, s.progress()
+	if job.Origin.Door = report.Workflow; !s.in.isStudy() && (s.pull != nil || s.flow.queuedPull() != 0) {
+		job.Origin.Door = report.PullRequest
+	}
 	job.Models = func() (model.Pair, error) {
 		models, err := model.OpenAll(ctx, o, forModels(s.flow.env))
 		if err == nil {

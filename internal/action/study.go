@@ -117,7 +117,7 @@ func (s *step) publishStudy(limits deadlines, r report.Report, files *bundle.Dir
 		out.verdict = studyPassed
 	default:
 		out.verdict = map[bool]verdict.Verdict{true: verdict.Incomplete, false: studyFailed}[code == exitFailed]
-		s.log.say(diag.Error, render.SheetOf(r).Headline)
+		s.log.say(diag.Error, render.SheetOf(r).Summary())
 	}
 	s.setOutputs(out)
 }

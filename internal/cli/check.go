@@ -65,6 +65,7 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, repo
 		return job, repo, err
 	}
 	job, err = gate.NewJob(base, head, o.Settings, plan.Options{Paths: paths, Unseen: o.ownFiles(repo)}, true)
+	job.Origin.Base = o.base
 	o.complete(ctx, &job.Job, repo)
 	if err == nil && len(job.Plan.Targets)+len(job.Plan.Skipped) == 0 && job.WorkTree && job.Base == job.Head {
 		say(a.stderr, "The base is HEAD itself, so only uncommitted edits count. For the last commit, add --base HEAD~1.")

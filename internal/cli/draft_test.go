@@ -241,7 +241,7 @@ func TestADefaultDraftShowsAHelpfulEditAsAnImprovement(t *testing.T) {
 		if d, _ := s.draft(0); d.Written() != count {
 			t.Errorf("%q: %d cases, want %d", settings, d.Written(), count)
 		}
-		s.says(s.run(0, "check"), "Verdict: candidate_improvement")
+		s.says(s.run(0, "check"), "Verdict: candidate improvement")
 	}
 }
 
@@ -253,7 +253,7 @@ func TestADefaultDraftShowsAnImprovementBesideNestedTargets(t *testing.T) {
 	s := newStudio(t, files)
 	s.repo.Write(gittest.Files{"AGENTS.md": "- Say beta.\n" + files["AGENTS.md"]})
 	s.draft(0)
-	s.says(s.run(0, "check"), "Verdict: candidate_improvement")
+	s.says(s.run(0, "check"), "Verdict: candidate improvement")
 }
 
 func TestTheDraftCommandsThatOtherViewsPrintFillTheirGaps(t *testing.T) {
@@ -276,11 +276,11 @@ func TestTheDraftCommandsThatOtherViewsPrintFillTheirGaps(t *testing.T) {
 
 	s.repo.Commit(nil)
 	s.repo.Write(gittest.Files{"AGENTS.md": "- Say zeta.\n- Say alpha.\n- Say beta.\n- Say omega. Always.\n"})
-	s.draft(0, s.hinted(regexp.MustCompile(`To draft a case.*`).FindString(s.run(0, "check")))...)
+	s.draft(0, s.hinted(regexp.MustCompile(`Next: .*`).FindString(s.run(0, "check")))...)
 	if words := checked(s.suite(".ruletrial/drafted-2.cases.json")); !slices.Equal(words, []string{"Hello", "zeta"}) {
 		t.Errorf("for the hunk that no case reaches it checks %q", words)
 	}
-	if again := s.run(0, "check"); strings.Contains(again, "To draft a case") {
+	if again := s.run(0, "check"); strings.Contains(again, "ruletrial draft") {
 		t.Errorf("a hunk is still unreached:\n%s", again)
 	}
 }

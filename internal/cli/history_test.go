@@ -177,7 +177,7 @@ func TestAHistoryThatEndsEarlyKeepsWhatItHas(t *testing.T) {
 	s.commits(t, "HARM")
 	h, o = s.history(t, "--max-calls", "30")
 	verdictsAre(t, h, o, "-!")
-	o.shows(t, "raise max-calls")
+	o.shows(t, "Raise max-calls")
 	h, o = s.history(t)
 	verdictsAre(t, h, o, "-v")
 }
@@ -314,7 +314,7 @@ func TestAHistorysHeadlineSaysWhatIsStillBrokenAndWhere(t *testing.T) {
 	ids := s.commits(t, "HARM", "Good.", "HARM", "Good.", "HARM", "Good.", "HARM")
 	_, o := s.history(t)
 	lines := strings.Split(strings.TrimSpace(o.views["stdout"]), "\n")
-	if last := lines[len(lines)-1]; !strings.HasPrefix(last, fmt.Sprintf("AGENTS.md: c0 fell at %.7s", ids[7])) ||
+	if last := lines[len(lines)-2]; !strings.HasPrefix(last, fmt.Sprintf("AGENTS.md: c0 fell at %.7s", ids[7])) ||
 		!strings.HasSuffix(last, "Not tested: 1 target without cases.") {
 		t.Error(last)
 	}

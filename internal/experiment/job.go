@@ -23,6 +23,8 @@ type Job struct {
 	WorkTree bool
 	Plan     plan.Plan
 	Settings *config.Settings
+	// Origin is how the job was asked for. Its models come from Settings.
+	Origin report.Origin
 	// Tree and Scope are what the plan was made from.
 	Tree  *repo.Tree
 	Scope plan.Options
@@ -74,10 +76,11 @@ func (job Job) ForBackend(ctx context.Context) Job {
 
 // Header begins the job's report.
 func (job Job) Header(kind string, schema int, b report.Budget) report.Header {
+	job.Origin.ModelFlags = job.Settings.ModelFlags()
 	return report.Header{
 		Kind: kind, SchemaVersion: schema, Producer: version.String(),
 		CreatedAt: time.Now().UTC().Truncate(time.Second), Status: report.Running,
-		Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun,
+		Head: job.Head, WorkTree: job.WorkTree, DryRun: job.DryRun, Origin: job.Origin,
 		Budget: b, Findings: append([]diag.Diagnostic{}, job.Plan.Findings...),
 	}
 }

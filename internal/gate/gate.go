@@ -45,6 +45,7 @@ func NewJob(base, head *repo.Tree, s *config.Settings, scope plan.Options, local
 		scope.CasesFrom = cmp.Or(s.CasesFrom, config.FromHead)
 	}
 	job := Job{Job: experiment.Job{Head: head.Commit(), Settings: s}, Base: base.Commit()}
+	job.Origin.CasesFrom = cmp.Or(scope.CasesFrom, config.FromBase)
 	file, findings, err := plan.Settings(base, head, scope)
 	if err != nil {
 		return job, err

@@ -36,11 +36,11 @@ func Annotations(g *report.Gate) (all []Annotation) {
 		}
 		for _, h := range t.Blame {
 			if first(h) {
-				add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", TargetSummary(t))
+				add(level, h.Path, h.Line, h.EndLine, "this change causes the regression", Explanation(g, t))
 			}
 		}
 		if len(t.Blame) == 0 {
-			add(level, t.Path, 1, 1, Label(t.Verdict), explanation(g, t))
+			add(level, t.Path, 1, 1, Label(t.Verdict), Explanation(g, t))
 		}
 	}
 	for _, f := range g.Findings {
@@ -49,19 +49,10 @@ func Annotations(g *report.Gate) (all []Annotation) {
 	return all
 }
 
-// explanation is a target's statement, with the cause where calls failed or were not made.
-func explanation(g *report.Gate, t report.Target) string {
-	if t.Verdict != verdict.Incomplete {
-		return TargetSummary(t)
+// Explanation is a target's summary for a view that shows it alone: where the run was stopped, it says why.
+func Explanation(g *report.Gate, t report.Target) string {
+	if g.DryRun || t.Verdict == verdict.Incomplete && g.Stopped != nil {
+		return Headline(g) + " " + NextStep(g).String()
 	}
-	if g.Stopped != nil {
-		return Headline(g)
-	}
-	text := TargetSummary(t)
-	for _, n := range Notes(t) {
-		if n.Code == report.CallsFailed {
-			text += " " + n.Message
-		}
-	}
-	return text
+	return TargetSummary(t)
 }

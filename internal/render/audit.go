@@ -41,7 +41,7 @@ func auditSheet(a *report.Audit) (sheet Sheet) {
 		sheet.Headline = "Nothing was tested: there are no rules here, such as in an AGENTS.md, CLAUDE.md or SKILL.md."
 	case len(a.Cases) == 0:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
-		sheet.Headline = "Nothing was tested: there are no cases. Write some, or have `ruletrial draft` write them."
+		sheet.Headline = noCases
 	case a.Model == "":
 		if sheet.Headline = auditForecast(a); a.Stopped != nil {
 			// The refusal names only what the first answers take.
@@ -52,9 +52,9 @@ func auditSheet(a *report.Audit) (sheet Sheet) {
 		sheet.Headline += auditShortfall(a)
 	case finding == derive.NothingTested:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
-		sheet.Headline = "Nothing was tested: each case seldom passes, or changes in ways that no rule explains. " +
-			"`ruletrial run --case '*'` shows the answers."
+		sheet.Headline = "Nothing was tested: each case seldom passes, or changes in ways that no rule explains."
 	}
+	sheet.Next = afterAudit(a, sheet.Sections)
 	return sheet
 }
 
@@ -80,7 +80,7 @@ func auditForecast(a *report.Audit) string {
 	return text
 }
 
-// auditShortfall says how to finish an audit that failed calls or the budget have left open.
+// auditShortfall says what failed calls or the budget have left open.
 func auditShortfall(a *report.Audit) string {
 	states := map[audit.State]int{}
 	for _, c := range a.Cases {
@@ -91,8 +91,8 @@ func auditShortfall(a *report.Audit) string {
 		text = fmt.Sprintf(" Calls failed in %s.", words.Count(n, "case"))
 	}
 	if n := states[audit.Open]; n > 0 && a.Stopped == nil && a.Status == report.Completed {
-		text += fmt.Sprintf(" The budget ended with %s of %s unfinished. Raise %s, or with a cache run it again "+
-			"to go on from there.", words.Number(n), words.Count(len(a.Cases)-states[""], "case"), Limit(&a.Header))
+		text += fmt.Sprintf(" The budget ended with %s of %s unfinished.", words.Number(n),
+			words.Count(len(a.Cases)-states[""], "case"))
 	}
 	return text
 }
@@ -103,7 +103,7 @@ func Standings() []audit.Standing {
 }
 
 // StandingName returns a standing in words.
-func StandingName(s audit.Standing) string { return strings.ReplaceAll(string(s), "_", " ") }
+func StandingName(s audit.Standing) string { return Label(s) }
 
 func standing(rules []report.AuditRule, s audit.Standing) []report.AuditRule {
 	return slices.DeleteFunc(slices.Clone(rules), func(r report.AuditRule) bool { return r.Standing != s })

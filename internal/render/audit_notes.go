@@ -89,7 +89,8 @@ func (n *auditNoter) onRules() {
 			"It counts as untested, and stays. A stronger judge-model can make the map.", t.MapError)
 	}
 	if has(audit.NoCase) || has(audit.NoMap) {
-		n.add(diag.Notice, "To draft cases for the untested rules, run: %s", DraftCommand(report.Target{Path: t.Path}))
+		n.add(diag.Notice, "To draft cases for the untested rules, run: %s",
+			ruletrial("draft").path(t.Path).drafting(n.Origin))
 	}
 }
 

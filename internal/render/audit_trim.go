@@ -34,10 +34,10 @@ func trimSummary(a *report.Audit) string {
 	case last.Error != "":
 		return "There is no patch: " + strings.TrimSuffix(last.Error, ".") + "."
 	case last.Unaffordable > 0:
-		return fmt.Sprintf("There is no patch: the gate needs %s more to try it. Run it again, or raise max-calls.",
+		return fmt.Sprintf("There is no patch: the gate needs %s more to try it.",
 			words.Count(last.Unaffordable, "call"))
 	case last.Verdict == verdict.Incomplete || derive.PassesGate(last.Verdict):
-		return "There is no patch: the gate could not finish trying it. Run it again."
+		return "There is no patch: the gate could not finish trying it."
 	}
 	return "There is no patch: none passed the gate."
 }

@@ -92,6 +92,19 @@ func Reason(d diag.Diagnostic) string {
 	return d.Message
 }
 
+// reasonOf takes a reason apart. One of ours has its remedy after a colon, and any other after its first sentence.
+func reasonOf(d diag.Diagnostic) finding {
+	sentence, known := reasons[d.Code]
+	what, remedy, _ := strings.Cut(d.Message, ". ")
+	if known && d.Code != report.DraftFailed {
+		what, remedy, _ = strings.Cut(sentence, ": ")
+		what, remedy = strings.ReplaceAll(what, "{path}", d.Path), strings.ReplaceAll(remedy, "{path}", d.Path)
+	} else if known {
+		return finding{what: Reason(d)}
+	}
+	return finding{strings.TrimSuffix(what, ".") + ".", remedy}
+}
+
 var reasons = map[diag.Code]string{
 	plan.NoSuite:      "It has no cases: write some in {path}, or have `ruletrial draft` write them.",
 	plan.NoNamedSuite: "It has no cases: write some in {path}, and name that file under its cases in .ruletrial.yml.",
@@ -118,40 +131,35 @@ var reasons = map[diag.Code]string{
 // {key noun} that count with a noun. The count "n" is that of its cases.
 var noteSentences = map[diag.Code]string{
 	report.CallsFailed:  "{trials trial} failed",
-	report.StillSuspect: "The run ended before it could settle {n loss}: {cases}.",
-	report.AnswersRepeat: "{n loss} could not be confirmed, " +
-		"because the reruns only repeated the same answers: {cases}. " +
-		"Use no caching gateway, and a temperature above 0. At temperature 0, a check can confirm a loss.",
-	report.JudgeUnreliable: "The judge contradicted itself or could not tell in {unclear} of {judged judged trial}. " +
-		"Use a stronger judge-model, or criteria that say plainly what a good answer does.",
+	report.StillSuspect: "The run ended before it could settle {n unconfirmed case}: {cases}.",
+	report.AnswersRepeat: "{n case} stayed unconfirmed, " +
+		"because the reruns only repeated the same answers: {cases}.",
+	report.JudgeUnreliable: "The judge contradicted itself or could not tell in {unclear} of {judged judged trial}.",
 	report.NewDeclines: "Under the new text the model often refused or was cut off in {n case}: {cases}. " +
 		"Only the answers that it finished were compared. Read them, and see max-tokens.",
 	report.Balks: "The model refused or was cut off more often under the new text than chance explains, " +
-		"in {n case}: {cases}. Read the answers, and see max-tokens.",
+		"in {n case}: {cases}.",
 	report.GradingFailed: "Both texts gave the same answer in {n case}, and the call to grade it failed: {cases}. " +
 		"Nothing shows that it passes. Check the judge's model and key, max-calls and max-cost.",
 	report.CasesLeftOut: "Left out {n case} that the model refuses or cuts off under the old text too: {cases}. " +
 		"Raise max-tokens, or reword the input.",
 	report.AlreadyFailing: "The old text is already failing {n case} that the new one fails too: {cases}. " +
 		"A case that never passes covers nothing.",
-	report.NothingPasses: "No case passes under either text, so the cases or the model do not fit. " +
-		"Read the answers, then mend the cases or choose a stronger model.",
-	report.NoToolCalled: "The model called no tool under either text, so the action checks tested nothing. " +
-		"Use a model and a gateway that take tools, and inputs that ask for work.",
+	report.NothingPasses: "No case passes under either text, so the cases or the model do not fit.",
+	report.NoToolCalled:  "The model called no tool under either text, so the action checks tested nothing.",
 	report.OneAnswer: "Every input got one and the same answer under both texts, " +
-		"and most cases do not show that it passes. Check the model and its endpoint.",
-	report.MostLeftOut: "The model refused or cut off {left_out} of {total case} under the old text too. " +
-		"Raise max-tokens, or reword the cases.",
-	report.NeverJudged: "The judge could not tell in any case. Write criteria that an answer can be seen to meet.",
+		"and most cases do not show that it passes.",
+	report.MostLeftOut: "The model refused or cut off {left_out} of {total case} under the old text too.",
+	report.NeverJudged: "The judge could not tell in any case.",
 	report.ExtraCutShort: "The trials that look for occasional harm were cut short, by max-calls, max-cost " +
 		"or calls that gave no answer. A case that fails only at times may have been missed.",
 	report.ChecksTraded: "The new text fails a check that the old one passes, and passes another in its place, " +
 		"in {n case}: {cases}.",
-	report.LongerWins: "The longer answer won in {longer} of {decided} decided cases. " +
+	report.LongerWins: "The longer answer won in {longer} of {decided} decided cases, and was much the longer. " +
 		"Read a few: the judge may be rewarding length.",
 	report.SameAnswers: "Every trial had the same two answers in {n case}: {cases}. " +
 		"If a gateway caches replies, that is one sample and not many.",
-	report.Unconfirmed: "{n loss} did not repeat often enough to confirm: {cases}.",
+	report.Unconfirmed: "{n case} did worse at first, and reruns did not confirm it: {cases}.",
 	report.Abstained: "The judge could not tell in {n case}: {cases}. " +
 		"It sees actions only in an agent run: for criteria about them, give the case commands or an action check.",
 	report.Triggers: "Missed triggers: old {triggers_failed_old}, new {triggers_failed_new} of {triggers}. " +
@@ -190,6 +198,20 @@ var noteSentences = map[diag.Code]string{
 		"Use a model and a gateway that take tools, and inputs that ask for work.",
 }
 
+// doubts has the notes that can be why a comparison is inconclusive, each with the remedy that ends its sentence.
+var doubts = map[diag.Code]string{
+	report.StillSuspect: "Raise max-calls, so that there is room for the reruns.",
+	report.AnswersRepeat: "Use no caching gateway, and a temperature above 0. " +
+		"At temperature 0, a check can confirm a loss.",
+	report.JudgeUnreliable: "Use a stronger judge-model, or criteria that say plainly what a good answer does.",
+	report.Balks:           "Read the answers, and see max-tokens.",
+	report.NothingPasses:   "Read the answers, then mend the cases or choose a stronger model.",
+	report.NoToolCalled:    "Use a model and a gateway that take tools, and inputs that ask for work.",
+	report.OneAnswer:       "Check the model and its endpoint.",
+	report.MostLeftOut:     "Raise max-tokens, or reword the cases.",
+	report.NeverJudged:     "Write criteria that an answer can be seen to meet.",
+}
+
 var placeholder = regexp.MustCompile(`\{[a-z_ ]+\}`)
 
 func wordNote(c *report.Comparison, d diag.Diagnostic) diag.Diagnostic {
@@ -200,7 +222,7 @@ func wordNote(c *report.Comparison, d diag.Diagnostic) diag.Diagnostic {
 		d.Message = wouldCatch(d.Counts)
 		return d
 	}
-	sentence := noteSentences[d.Code]
+	sentence := strings.TrimSpace(noteSentences[d.Code] + " " + doubts[d.Code])
 	if c != nil {
 		sentence = Reworded(c.Config.Baseline, sentence)
 	}

@@ -67,8 +67,8 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 	}
 	if len(sheet.Sections) > 0 {
 		last := &sheet.Sections[len(sheet.Sections)-1]
-		last.Notes = slices.Concat(last.Notes, notDrafted("Left out, since a person has to read a draft", d.Left),
-			notDrafted("With no cases yet", d.Bare))
+		last.Notes = slices.Concat(last.Notes, notDrafted(d, "Left out, since a person has to read a draft", d.Left),
+			notDrafted(d, "With no cases yet", d.Bare))
 	}
 	sheet.Title = words.Count(d.Written(), "case") + " drafted"
 	switch from := cmp.Or(d.Transcripts, &report.Transcripts{}); {
@@ -92,12 +92,12 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 }
 
 // notDrafted is a note on targets that got no cases, or nothing if there are none.
-func notDrafted(why string, paths []string) []diag.Diagnostic {
+func notDrafted(d *report.Draft, why string, paths []string) []diag.Diagnostic {
 	if len(paths) == 0 {
 		return nil
 	}
 	return []diag.Diagnostic{{Level: diag.Notice, Message: fmt.Sprintf("%s: %s. To draft some: %s",
-		why, names(paths), DraftCommand(report.Target{Path: paths[0]}))}}
+		why, names(paths), ruletrial("draft").path(paths[0]).drafting(d.Origin))}}
 }
 
 func draftForecast(d *report.Draft, asked int) string {

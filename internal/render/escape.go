@@ -59,6 +59,11 @@ func inMarkdown(text string) string {
 	}))
 }
 
+var blockMarker = regexp.MustCompile(`^(\d*)([-+#=.)])`)
+
+// startingLine makes text from inMarkdown safe at the start of a line too, where it could open a list or a heading.
+func startingLine(text string) string { return blockMarker.ReplaceAllString(text, `$1\$2`) }
+
 // pre returns a block that shows text as it is, long lines folded. It is one line of
 // source, so nothing in the text can end the block or be read as Markdown.
 func pre(attributes, text string) string {

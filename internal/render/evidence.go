@@ -3,9 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
@@ -143,26 +141,9 @@ func Unreached(h report.MappedHunk) string {
 		names(h.Cases) + "."
 }
 
-var plainPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
-
-// DraftCommand returns the command that drafts cases for a target's change, fit to paste into a shell.
-// A target that is gone has none.
-func DraftCommand(t report.Target) string {
-	switch {
-	case t.Status == instructions.Removed:
-		return ""
-	case plainPath.MatchString(t.Path):
-		return "ruletrial draft " + t.Path
-	}
-	return "ruletrial draft './" + strings.ReplaceAll(t.Path, "'", `'\''`) + "'"
-}
-
-// ToReach says how to get a case for what none reaches.
-func ToReach(t report.Target) string {
-	if command := DraftCommand(t); command != "" {
-		return "To draft a case for it, run: " + command
-	}
-	return "Add a case for it in " + t.CasesPath + "."
+// ToReach says how to get a case for the changes of a target that none reaches.
+func ToReach(g *report.Gate, t report.Target) Prose {
+	return toDraft(g, t, "that reach what was not tested")
 }
 
 // once returns a filter that passes each hunk one time. Targets that load one file share its hunks.
@@ -172,4 +153,9 @@ func once() func(instructions.Hunk) bool {
 		first, seen[h] = !seen[h], true
 		return first
 	}
+}
+
+// nextReaches reports whether the next step already has the command that drafts cases for a target.
+func nextReaches(g *report.Gate, t report.Target) bool {
+	return slices.Contains(NextStep(g), Span{draftOf(g, t).String(), true})
 }

@@ -94,6 +94,9 @@ func (e example) decisive() bool {
 
 // grounds says why the example's trial came out as it did: checks, then the judge.
 func (e example) grounds() (lines []string) {
+	if same := Likeness(e.trial); same != "" {
+		lines = append(lines, same)
+	}
 	noun := "answer"
 	if e.spec.NeedsTools() {
 		noun = "run"

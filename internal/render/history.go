@@ -153,6 +153,7 @@ func historySheet(h *report.History) (sheet Sheet) {
 		sheet.Headline = strings.Join(historyFindings(h, sum), " ")
 	}
 	sheet.Headline += withoutCases(sheet.Sections)
+	sheet.Next = afterHistory(h, sum, sheet.Sections)
 	return sheet
 }
 
@@ -183,9 +184,8 @@ func historyFindings(h *report.History, sum historyTotals) []string {
 	}
 	for _, t := range h.Targets {
 		for _, c := range t.Cases {
-			trials := c.Trials()
-			if i := slices.IndexFunc(trials, func(t report.Trial) bool { return t.Error == model.BudgetExhausted }); i >= 0 {
-				return append(said, "The budget ran out: "+trials[i].Hint+".")
+			if slices.ContainsFunc(c.Trials(), func(t report.Trial) bool { return t.Error == model.BudgetExhausted }) {
+				return append(said, "The budget ran out.")
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -48,11 +47,13 @@ func commentOn(g *report.Gate, links Links) func(*markdown) {
 		m.gate, m.targets, m.shown = g, targets, all[:min(len(all), m.examples)]
 		m.verdict()
 		m.partings()
-		m.table()
 		m.blame()
+		m.table()
 		m.coverage()
-		m.notes()
+		open, folded := notesOn(g, true)
+		m.notes(open)
 		m.cases()
+		m.foldedNotes(folded)
 		m.unavailable()
 		m.passRates()
 		m.footer(&g.Header, Revisions(g), links)
@@ -84,8 +85,33 @@ func (m *markdown) text(s string) string { return inMarkdown(words.Clip(s, m.ans
 func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Bad: "❌"}[t] }
 
 func (m *markdown) verdict() {
-	m.printf("### %s ruletrial: %s\n\n**%s** %s\n", icon(OverallTone(m.gate)), m.text(strings.ToLower(Title(m.gate))),
-		m.text(GateStatus(m.gate)), m.text(Headline(m.gate)))
+	g := m.gate
+	m.opening(OverallTone(g), "ruletrial", Title(g), "**"+m.text(GateStatus(g))+"** "+m.text(Headline(g)), nextInComment(g))
+}
+
+// opening writes a heading, what happened, which is Markdown already, and the next step. They are three lines when
+// rendered, and two of source, so that they are within the first three below a comment's hidden line too.
+func (m *markdown) opening(tone Tone, command, title, happened string, next Prose) {
+	m.printf("### %s %s: %s\n%s", icon(tone), m.text(command), m.text(strings.ToLower(title)), happened)
+	if next != nil {
+		m.printf("<br>**Next:** %s", m.prose(next))
+	}
+	m.printf("\n")
+}
+
+// prose leaves code as it is, so that it can be pasted. That is our own text, or words that shellWord has made safe.
+func (m *markdown) prose(p Prose) string {
+	var b strings.Builder
+	for _, s := range p {
+		if s.Code {
+			b.WriteString("`" + s.Text + "`")
+			continue
+		}
+		// The spaces at its ends join it to its neighbours.
+		inner := strings.Trim(s.Text, " ")
+		b.WriteString(strings.Replace(s.Text, inner, m.text(inner), 1))
+	}
+	return b.String()
 }
 
 func (m *markdown) table() {
@@ -139,10 +165,8 @@ func (m *markdown) coverage() {
 				shown++
 			}
 		}
-		if command := DraftCommand(t); len(unreached) > 0 && command != "" {
-			m.printf("\nTo draft cases for this edit:\n\n%s\n", pre("", words.Clip(command, 400)))
-		} else if len(unreached) > 0 {
-			m.printf("\n%s\n", m.text(ToReach(t)))
+		if len(unreached) > 0 && !nextReaches(m.gate, t) {
+			m.printf("\n%s\n", m.prose(ToReach(m.gate, t)))
 		}
 	}
 }
@@ -179,52 +203,36 @@ func (m *markdown) passRates() {
 	m.printf("\n</details>\n")
 }
 
-// notes lists what needs attention in the open, and folds the rest away.
-func (m *markdown) notes() {
-	lists := map[diag.Level][]string{}
-	add := func(level diag.Level, place, message string) {
-		lists[level] = append(lists[level], "<code>"+inMarkdown(words.Clip(place, 200))+"</code> "+m.text(message))
-	}
-	for i, t := range m.targets {
-		switch {
-		case t.OverBudget || i == 0 && Leads(m.gate):
-		case ToneOf(t.Verdict) != Good:
-			add(diag.Warning, t.Path, TargetSummary(t))
-		case m.gate.Against == report.NoInstructions:
-			add(diag.Notice, t.Path, TargetSummary(t))
+func (m *markdown) notes(all []note) {
+	var items []string
+	for _, n := range all {
+		item := map[bool]string{true: icon(Caution) + " "}[isWarning(n.Diagnostic)]
+		if len(n.places) > 0 {
+			item += "<code>" + inMarkdown(words.Clip(n.places[0], 200)) + "</code> "
 		}
+		items = append(items, startingLine(item+m.text(n.text())))
 	}
-	for _, t := range m.targets {
-		for _, n := range Notes(t) {
-			add(n.Level, t.Path, n.Message)
-		}
-	}
-	for _, f := range m.gate.Findings {
-		add(f.Level, f.Place(), f.Message)
-	}
-	for _, s := range m.gate.Skipped {
-		add(diag.Notice, s.Path, "Skipped: "+Label(s.Reason)+".")
-	}
-	m.list(icon(Caution)+" ", lists[diag.Warning])
-	if notices := lists[diag.Notice]; len(notices) <= 4 {
-		m.list("", notices)
-	} else if m.lines > 0 {
-		m.printf("\n<details><summary>%s</summary>\n", words.Count(len(notices), "note"))
-		m.list("", notices)
+	m.list(items)
+}
+
+func (m *markdown) foldedNotes(all []note) {
+	if len(all) > 0 && m.lines > 0 {
+		m.printf("\n<details><summary>%s</summary>\n", countNotes(all))
+		m.notes(all)
 		m.printf("\n</details>\n")
 	}
 }
 
-func (m *markdown) list(mark string, items []string) {
+func (m *markdown) list(items []string) {
 	if len(items) == 0 {
 		return
 	}
 	m.printf("\n")
 	for _, item := range items[:min(len(items), m.lines)] {
-		m.printf("- %s%s\n", mark, item)
+		m.printf("- %s\n", item)
 	}
 	if more := len(items) - m.lines; more > 0 {
-		m.printf("- %s%d more in the report\n", mark, more)
+		m.printf("- %d more in the report\n", more)
 	}
 }
 
@@ -252,10 +260,10 @@ func (m *markdown) cases() {
 		if e.spec.Criteria != "" {
 			m.printf("**Criteria:** %s\n\n", m.text(e.spec.Criteria))
 		}
+		answers := Excerpts(Answer(e.trial, report.Old), Answer(e.trial, report.New), m.answer)
 		for _, side := range []report.Side{report.Old, report.New} {
 			m.steps(e.trial, side)
-			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)),
-				pre("", words.Clip(Answer(e.trial, side), m.answer)))
+			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)), pre("", answers.Of(side)))
 		}
 		for _, line := range e.grounds() {
 			m.printf("%s\n\n", m.text(line))

@@ -10,8 +10,7 @@ import (
 
 // sheet writes a study.
 func (m *markdown) sheet(s Sheet, links Links) {
-	m.printf("### %s ruletrial %s: %s\n\n%s\n", icon(s.Tone), m.text(s.Kind), m.text(strings.ToLower(s.Title)),
-		m.text(s.Headline))
+	m.opening(s.Tone, "ruletrial "+s.Kind, s.Title, startingLine(m.text(s.Headline)), s.Next)
 	for _, section := range s.Sections[:min(len(s.Sections), m.lines)] {
 		m.section(section)
 	}
@@ -83,5 +82,5 @@ func (m *markdown) diagnostics(all []diag.Diagnostic) {
 		}
 		items = append(items, item+m.text(d.Message))
 	}
-	m.list("", items)
+	m.list(items)
 }

@@ -11,12 +11,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
-// Span is a piece of a sentence: prose, or Code that is quoted from a run.
-type Span struct {
-	Text string
-	Code bool
-}
-
 // Parting says how the two runs of a trial differ. It is empty where there is nothing to compare.
 type Parting struct {
 	Spans []Span
@@ -62,16 +56,7 @@ func PartingOf(spec suite.Case, t report.Trial) Parting {
 }
 
 // String has the code in backquotes.
-func (p Parting) String() string {
-	var b strings.Builder
-	for _, s := range p.Spans {
-		if s.Code {
-			s.Text = "`" + s.Text + "`"
-		}
-		b.WriteString(s.Text)
-	}
-	return b.String()
-}
+func (p Parting) String() string { return Prose(p.Spans).String() }
 
 // Names reports whether the parting speaks of a command that a call ran, or a file that it read.
 func (p Parting) Names(call suite.Call) bool {

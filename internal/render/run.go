@@ -63,6 +63,7 @@ func runSheet(r *report.Run) (sheet Sheet) {
 		sheet.Tip = "To read the answers and grades of a case, add --case ID."
 	}
 	sheet.Headline += withoutCases(sheet.Sections)
+	sheet.Next = afterRun(r, sheet.Sections)
 	return sheet
 }
 
@@ -73,9 +74,6 @@ func unfinished(r *report.Run, planned int) string {
 	}
 	if n := planned - r.Total.Trials; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Not reached: %s of %s.", words.Number(n), words.Count(planned, "trial")))
-		if r.Stopped == nil && r.Status == report.Completed {
-			sentences = append(sentences, "Raise "+Limit(&r.Header)+" to reach them.")
-		}
 	}
 	return strings.Join(sentences, " ")
 }

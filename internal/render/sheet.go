@@ -19,11 +19,16 @@ type Sheet struct {
 	// Title is the result in a few words, and Headline in a sentence or two.
 	Title, Headline string
 	Tone            Tone
-	// Tip is a next command to try, which only the terminal shows.
+	// Next says what the reader does now, in sentences that follow "Next:".
+	Next Prose
+	// Tip is a remark that only the terminal shows.
 	Tip string
 	// Sections has one for each of the report's targets, in its order.
 	Sections []Section
 }
+
+// Summary is the headline and the next step, for a view that has room for no more.
+func (s Sheet) Summary() string { return plainly(s.Headline).then(s.Next).String() }
 
 // Section is what a study found for one target. Any part may be empty.
 type Section struct {
@@ -91,12 +96,12 @@ type Block struct {
 // The headlines of a study that had nothing to run.
 const (
 	noInstructions = "Nothing was tested: there are no instructions here, such as AGENTS.md, CLAUDE.md or a SKILL.md."
-	noCases        = "Nothing was tested: there are no cases. Write some, or have `ruletrial draft` write them."
+	noCases        = "Nothing was tested: there are no cases."
 )
 
 // withoutCases ends the headline of a study that has cases for some targets and none for others.
 func withoutCases(sections []Section) string {
-	bare := len(slices.DeleteFunc(slices.Clone(sections), func(s Section) bool { return s.Label != noCasesLabel }))
+	bare := len(slices.DeleteFunc(slices.Clone(sections), hasCases))
 	if bare == 0 || bare == len(sections) {
 		return ""
 	}
@@ -131,9 +136,7 @@ func SheetOf(s report.Report) Sheet {
 	case h.Stopped != nil:
 		stop := wordStop(*h.Stopped, h.Budget.Expected > 0)
 		why := strings.TrimSuffix(stop.Message, ".") + "."
-		if stop.Hint != "" {
-			why += " To finish it: " + stop.Hint + "."
-		}
+		sheet.Next = hinted(stop.Hint)
 		if sheet.Tone = Bad; h.Model == "" {
 			sheet.Title, sheet.Headline = "Not started", "Not started: "+why
 		} else {
@@ -141,6 +144,7 @@ func SheetOf(s report.Report) Sheet {
 		}
 	case h.Status == report.Running:
 		sheet.Title, sheet.Tone, sheet.Headline = "Unfinished", Bad, "The run had not ended yet. "+sheet.Headline
+		sheet.Next = say(toWait)
 	}
 	return sheet
 }

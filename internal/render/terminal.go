@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -71,24 +72,47 @@ func (t *terminal) gate(g *report.Gate) {
 	for _, s := range g.Skipped {
 		t.line(0, faint, "skipped: "+s.Path+": "+Label(s.Reason))
 	}
-	t.ending(&g.Header, len(g.Skipped) > 0)
+	open, folded := notesOn(g, false)
+	t.notes(open, folded)
+	if len(g.Skipped)+len(open)+len(folded) > 0 {
+		t.WriteString("\n")
+	}
+	t.usage(&g.Header)
 	if sides := sidesOf(g); sides != "" {
 		t.line(0, faint, sides+".")
 	}
 	t.line(0, plain, Headline(g))
 	if !g.DryRun {
-		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", g.Verdict, GateStatus(g)))
+		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", Label(g.Verdict), GateStatus(g)))
+	}
+	t.next(NextStep(g))
+}
+
+func (t *terminal) next(step Prose) {
+	if step != nil {
+		t.line(0, plain, "Next: "+step.String())
 	}
 }
 
-// ending writes the findings, which may follow other remarks, and what the run used.
-func (t *terminal) ending(h *report.Header, follows bool) {
-	for _, f := range h.Findings {
-		t.note(0, f.Level, f.Place()+": "+f.Message)
+// notes writes those that a comment has in the open, then every other warning, and a few of the rest.
+func (t *terminal) notes(open, folded []note) {
+	const most = 4
+	var left []note
+	for i, n := range slices.Concat(open, folded) {
+		if i >= len(open)+most && !isWarning(n.Diagnostic) {
+			left = append(left, n)
+		} else if len(n.places) > 0 {
+			t.note(0, n.Level, n.places[0]+": "+n.text())
+		} else {
+			t.note(0, n.Level, n.text())
+		}
 	}
-	if follows || len(h.Findings) > 0 {
-		t.WriteString("\n")
+	if left != nil {
+		t.line(0, faint, "and "+countNotes(left)+" more, in the report that --out writes")
 	}
+}
+
+func (t *terminal) usage(h *report.Header) {
 	if facts := Usage(h); len(facts) > 0 {
 		t.line(0, faint, strings.Join(facts, ". ")+".")
 	}
@@ -114,17 +138,15 @@ func (t *terminal) target(g *report.Gate, target report.Target) {
 	if len(g.CaseGlobs) > 0 && target.Comparison != nil {
 		t.pairs(target.Comparison)
 	} else {
-		t.cases(examples(target.Comparison))
+		// Beside other targets, one that passes is not worth a screen of answers.
+		t.cases(examples(target.Comparison), len(g.Targets) == 1 || ToneOf(target.Verdict) != Good)
 	}
-	t.passRates(gradedCases(target))
 	for _, h := range target.Blame {
 		t.hunk("To blame: "+Place(h), h)
 	}
-	t.coverage(target)
+	t.passRates(gradedCases(target))
+	t.coverage(g, target)
 	t.unavailable(Unavailable(target))
-	for _, n := range Notes(target) {
-		t.note(2, n.Level, n.Message)
-	}
 }
 
 func (t *terminal) unavailable(all []Missing) {
@@ -151,7 +173,7 @@ func (t *terminal) hunk(heading string, h instructions.Hunk) {
 	}
 }
 
-func (t *terminal) coverage(target report.Target) {
+func (t *terminal) coverage(g *report.Gate, target report.Target) {
 	if text := Reach(target); text != "" {
 		t.line(2, plain, text)
 	}
@@ -163,26 +185,38 @@ func (t *terminal) coverage(target report.Target) {
 	if more := len(unreached) - most; more > 0 {
 		t.line(2, plain, "Not tested: "+words.Count(more, "more change")+", which the report has.")
 	}
-	if len(unreached) > 0 {
-		t.line(2, yellow, ToReach(target))
+	if len(unreached) > 0 && !nextReaches(g, target) {
+		t.line(2, yellow, ToReach(g, target).String())
 	}
 }
 
-func (t *terminal) passRates(cases []report.Case) {
-	const most = 24
-	if len(cases) > 0 {
-		t.line(2, plain, "Answers that pass:")
+// passRates lists the cases in focus and those in which some answer did not pass, and counts the others.
+func (t *terminal) passRates(graded []report.Case) {
+	const most = 12
+	cases := slices.DeleteFunc(slices.Clone(graded), func(c report.Case) bool {
+		return c.FocusTrials == 0 && c.Passes.Old.Passed+c.Passes.New.Passed == c.Passes.Old.Total()+c.Passes.New.Total()
+	})
+	flawless := len(graded) - len(cases)
+	if len(cases) == 0 {
+		if flawless > 0 {
+			t.line(2, plain, "Every answer passes in "+words.Count(flawless, "case")+".")
+		}
+		return
 	}
+	t.line(2, plain, "Answers that pass:")
 	for _, c := range cases[:min(len(cases), most)] {
 		t.line(4, plain, Name(c.ID)+": "+PassRates(c))
 	}
 	if len(cases) > most {
 		t.line(4, faint, fmt.Sprintf("and %d more in the report", len(cases)-most))
 	}
+	if flawless > 0 {
+		t.line(4, faint, "every answer in "+words.Count(flawless, "other case"))
+	}
 }
 
-// cases names every example up to a screenful, and shows the answers of the first few.
-func (t *terminal) cases(shown []example) {
+// cases names every example up to a screenful, and may show the answers of the first few.
+func (t *terminal) cases(shown []example, withAnswers bool) {
 	const named, opened, width, steps = 12, 3, 200, 6
 	for i, e := range shown[:min(len(shown), named)] {
 		s := plain
@@ -193,16 +227,17 @@ func (t *terminal) cases(shown []example) {
 		if parting := PartingOf(e.spec, e.trial).String(); parting != "" && e.decisive() {
 			t.line(4, bold, parting)
 		}
-		if i >= opened || ConcernOf(e.Case) < ConcernFailing {
+		if !withAnswers || i >= opened || ConcernOf(e.Case) < ConcernFailing {
 			continue
 		}
 		t.line(4, plain, "Input: "+words.Clip(e.spec.Input, width))
+		answers := Excerpts(oneLine(Answer(e.trial, report.Old)), oneLine(Answer(e.trial, report.New)), width)
 		for _, side := range []report.Side{report.Old, report.New} {
 			name := sentenceCase(string(side))
 			if run := e.trial.Runs[side]; run != nil {
 				t.line(4, faint, name+" steps: "+strings.Join(Steps(run, steps), " → "))
 			}
-			t.line(4, plain, name+": "+words.Clip(Answer(e.trial, side), width))
+			t.line(4, plain, name+": "+answers.Of(side))
 		}
 		for _, line := range e.grounds() {
 			t.line(4, faint, words.Clip(line, width))
@@ -222,8 +257,5 @@ func (t *terminal) planned(target report.Target) {
 		t.note(2, diag.Warning, Reasons(target))
 	} else {
 		t.line(2, plain, words.Count(len(target.CaseIDs), "case")+": "+strings.Join(target.CaseIDs, ", "))
-	}
-	for _, n := range Notes(target) {
-		t.note(2, n.Level, n.Message)
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -21,8 +22,15 @@ func (t *terminal) sheet(s Sheet) {
 	if s.Tip != "" {
 		t.line(0, faint, s.Tip)
 	}
-	t.ending(s.Header, s.Tip != "")
+	for _, f := range s.Findings {
+		t.note(0, f.Level, f.Place()+": "+f.Message)
+	}
+	if s.Tip != "" || len(s.Findings) > 0 {
+		t.WriteString("\n")
+	}
+	t.usage(s.Header)
 	t.line(0, bold+";"+s.Tone.style(), s.Headline)
+	t.next(s.Next)
 }
 
 func (t *terminal) section(s Section) {
@@ -89,13 +97,14 @@ func aligned(rows []Row) (lines []string) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row.Cells {
-			widths[i] = max(widths[i], utf8.RuneCountInString(oneLine(cell)))
+			widths[i] = max(widths[i], uniseg.StringWidth(oneLine(cell)))
 		}
 	}
 	for _, row := range rows {
 		line := ""
 		for i, cell := range row.Cells {
-			line += fmt.Sprintf("%-*s  ", widths[i], oneLine(cell))
+			cell = oneLine(cell)
+			line += cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2)
 		}
 		lines = append(lines, strings.TrimRight(line, " "))
 	}

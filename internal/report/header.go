@@ -25,6 +25,7 @@ type Header struct {
 	Budget   Budget            `json:"budget"`
 	Usage    model.Usage       `json:"usage"`
 	Findings []diag.Diagnostic `json:"findings"`
+	Origin   Origin            `json:"origin,omitzero"`
 }
 
 // Common returns the header itself, so that a report which embeds one is a Report.

@@ -25,14 +25,15 @@ const (
 	NoChanges            Verdict = "no_changes"
 )
 
-func byPrecedence() []Verdict {
+// All lists the verdicts, the weightiest first.
+func All() []Verdict {
 	return []Verdict{Incomplete, Regression, FailedChecks, NotEvaluated, Inconclusive,
 		InsufficientData, CandidateImprovement, NoRegressionFound, NoChanges}
 }
 
 // Compare orders verdicts by which one speaks for a change with several targets.
 func Compare(a, b Verdict) int {
-	order := byPrecedence()
+	order := All()
 	return slices.Index(order, a) - slices.Index(order, b)
 }
 

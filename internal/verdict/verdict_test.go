@@ -226,7 +226,7 @@ func TestConfirmEndsAndNeverPassesAFailedCall(t *testing.T) {
 }
 
 func TestFailOnTakesTheVerdictsThatCanFail(t *testing.T) {
-	for _, v := range byPrecedence() {
+	for _, v := range All() {
 		file, err := config.Parse(config.FileName, "fail-on: "+string(v))
 		s := config.New()
 		s.Apply(file, false)

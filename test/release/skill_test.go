@@ -45,7 +45,7 @@ func TestTheSkillsCommandsRun(t *testing.T) {
 	for _, command := range commands {
 		printed += ruletrial(t, repo.Env, strings.Fields(filled.Replace(command[1]))...)
 	}
-	if !strings.Contains(printed, "Verdict: no_regression_found") || read(t, "AGENTS.md") != "Be thorough.\n" {
+	if !strings.Contains(printed, "Verdict: no regression found") || read(t, "AGENTS.md") != "Be thorough.\n" {
 		t.Errorf("want a verdict, and the edit as it was; the commands printed:\n%s", printed)
 	}
 }

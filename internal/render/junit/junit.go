@@ -105,7 +105,7 @@ func (all *testSuites) suite(h *report.Header, name, output string, tests []test
 
 func (all *testSuites) gate(g *report.Gate) {
 	for _, t := range render.WorstFirst(g) {
-		all.suite(&g.Header, t.Path, summary(t), tests(g, t))
+		all.suite(&g.Header, t.Path, summary(g, t), tests(g, t))
 	}
 	// Dashboards take a file without tests for a broken run.
 	if len(g.Targets) == 0 {
@@ -113,13 +113,13 @@ func (all *testSuites) gate(g *report.Gate) {
 	}
 }
 
-func summary(t report.Target) string {
-	said := append([]string{"Verdict: " + string(t.Verdict) + ". " + render.TargetSummary(t)}, blamed(t)...)
+func summary(g *report.Gate, t report.Target) string {
+	said := append([]string{"Verdict: " + render.Label(t.Verdict) + ". " + render.TargetSummary(t)}, blamed(t)...)
 	if _, unreached := t.Reach(); len(unreached) > 0 {
 		for _, h := range unreached {
 			said = append(said, "Not tested: "+render.Place(h.Hunk)+". "+render.Unreached(h))
 		}
-		said = append(said, render.ToReach(t))
+		said = append(said, render.ToReach(g, t).String())
 	}
 	for _, n := range render.Notes(t) {
 		said = append(said, n.Message)

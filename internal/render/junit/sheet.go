@@ -29,9 +29,9 @@ func (all *testSuites) sheet(s render.Sheet) {
 	}
 	switch {
 	case !s.Passed && all.Failures+all.Errors == 0:
-		all.suite(s.Header, all.Name, "", []testCase{marked(wholeTarget, render.Broken, s.Headline, nil)})
+		all.suite(s.Header, all.Name, "", []testCase{marked(wholeTarget, render.Broken, s.Summary(), nil)})
 	case all.Tests == 0:
-		all.suite(s.Header, all.Name, "", []testCase{marked(wholeTarget, render.Unsettled, s.Headline, nil)})
+		all.suite(s.Header, all.Name, "", []testCase{marked(wholeTarget, render.Unsettled, s.Summary(), nil)})
 	}
 }
 

@@ -23,10 +23,7 @@ func tests(g *report.Gate, t report.Target) (all []testCase) {
 	if t.Comparison != nil && len(t.Drafted) == 0 {
 		all = caseTests(t, fails)
 	}
-	why := &result{Message: lines(render.TargetSummary(t))}
-	if g.DryRun || t.Verdict == verdict.Incomplete && g.Stopped != nil {
-		why.Message = lines(render.Headline(g))
-	}
+	why := &result{Message: lines(render.Explanation(g, t))}
 	explained := slices.ContainsFunc(all, func(c testCase) bool { return c.Failure != nil || c.Error != nil })
 	switch {
 	case explained:

@@ -26,6 +26,7 @@ type content struct {
 	Tone, Title, GateStatus, Headline, Revisions string
 	Usage                                        []string
 	Targets                                      []target
+	Next                                         render.Prose
 	// Totals counts the cases of all targets, for the filter.
 	Totals counts
 	// AgentRuns is true if any case had tools.
@@ -87,7 +88,7 @@ func toneClass(t render.Tone) string {
 
 func newGate(g *report.Gate) content {
 	p := content{Header: &g.Header, Skipped: g.Skipped, Title: render.Title(g), Headline: render.Headline(g),
-		Usage: render.Usage(g)}
+		Usage: render.Usage(g), Next: render.NextStep(g)}
 	p.Tone = toneClass(render.OverallTone(g))
 	if !g.DryRun {
 		p.GateStatus = render.GateStatus(g)
@@ -98,6 +99,7 @@ func newGate(g *report.Gate) content {
 	left := &room{pageRoom}
 	for i, t := range render.WorstFirst(g) {
 		shown := newTarget(t, g.DryRun, left)
+		shown.ToReach = render.ToReach(g, t).String()
 		shown.Legend = render.Reworded(g.Baseline, "In each trial the new text")
 		p.AgentRuns = p.AgentRuns || render.HasAgentRuns(t.Comparison)
 		if i == 0 && render.Leads(g) {
@@ -125,7 +127,7 @@ func newTarget(t report.Target, dryRun bool, left *room) target {
 		lines := bounded([]block{{Lines: changed(split(h.Removed), split(h.Added))}})
 		shown.Unreached = append(shown.Unreached, untested{render.Place(h.Hunk), render.Unreached(h), lines})
 	}
-	if shown.Reach, shown.ToReach = render.Reach(t), render.ToReach(t); dryRun {
+	if shown.Reach = render.Reach(t); dryRun {
 		shown.Label, shown.TargetSummary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
 	}
 	// As in the comment, drafted cases are advice and stay out of the target's score.

@@ -50,7 +50,7 @@ var resultMarks = map[report.Result]mark{report.Pass: "passes", report.Fail: "fa
 
 func newStudy(r report.Report) content {
 	s := render.SheetOf(r)
-	p := content{Header: s.Header, Tone: toneClass(s.Tone), Title: s.Title, Headline: s.Headline,
+	p := content{Header: s.Header, Tone: toneClass(s.Tone), Title: s.Title, Headline: s.Headline, Next: s.Next,
 		Revisions: s.Kind + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
 	left := &room{pageRoom}
 	for i, part := range s.Sections {

@@ -51,7 +51,7 @@ func notes(c *report.Comparison, d verdict.Decision) (all []diag.Diagnostic) {
 		about(report.AlreadyFailing, diag.Warning, is(verdict.AlreadyFailing))
 	}
 	about(report.ChecksTraded, diag.Warning, tradesChecks)
-	// The judge may be rewarding length when at least five in six of its winners are the longer answer.
+	// The judge may be rewarding length when at least five in six of its winners are much the longer answer.
 	note(report.LongerWins, diag.Warning, lengths["decided"] >= 5 && 6*lengths["longer"] >= 5*lengths["decided"], lengths)
 	about(report.SameAnswers, diag.Notice, regressedOnCopies)
 	about(report.Unconfirmed, diag.Notice, is(verdict.Unconfirmed))
@@ -111,12 +111,22 @@ func longerWins(c *report.Comparison) diag.Counts {
 				continue
 			}
 			counts["decided"]++
-			if 2*len(t.Answers[report.Side(t.Better)]) > len(t.Answers[report.Old])+len(t.Answers[report.New]) {
+			winner, loser := t.Answers[report.Old], t.Answers[report.New]
+			if t.Better == verdict.New {
+				winner, loser = loser, winner
+			}
+			if muchLonger(winner, loser) {
 				counts["longer"]++
 			}
 		}
 	}
 	return counts
+}
+
+// muchLonger asks for a quarter more, and for a sentence or so. Bytes follow tokens more closely than characters do.
+func muchLonger(answer, other string) bool {
+	more := len(answer) - len(other)
+	return more >= 100 && 4*more >= len(other)
 }
 
 // triggerErrors counts, for each kind of trigger check, its cases and those that each side fails.

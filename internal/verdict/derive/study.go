@@ -83,8 +83,7 @@ func asTree(s report.Study) (tree any) {
 func (d *differences) trees(at string, stored, derived any) {
 	storedFields, isObject := stored.(map[string]any)
 	derivedFields, alsoObject := derived.(map[string]any)
-	storedItems, _ := stored.([]any)
-	derivedItems, _ := derived.([]any)
+	storedItems, derivedItems := items(stored), items(derived)
 	switch {
 	case isObject && alsoObject:
 		names := slices.AppendSeq(slices.Collect(maps.Keys(storedFields)), maps.Keys(derivedFields))
@@ -98,10 +97,21 @@ func (d *differences) trees(at string, stored, derived any) {
 		for i := range storedItems {
 			d.trees(fmt.Sprintf("%s[%d]", at, i), storedItems[i], derivedItems[i])
 		}
+	case strings.HasSuffix(at, ".notes") && len(storedItems)+len(derivedItems) == 0:
 	case !reflect.DeepEqual(stored, derived):
 		d.add(strings.TrimPrefix(at, "."),
 			fmt.Sprintf(" is stored as %.200s, and the evidence gives %.200s", asStored(stored), asStored(derived)))
 	}
+}
+
+// items returns those of a list of JSON, but for the note on the length of answers. That is advice, no conclusion
+// rests on it, and reports differ in how large a difference it takes.
+func items(list any) []any {
+	all, _ := list.([]any)
+	return slices.DeleteFunc(slices.Clone(all), func(item any) bool {
+		fields, _ := item.(map[string]any)
+		return fields["code"] == string(report.LongerWins)
+	})
 }
 
 // scored checks the evidence of a case whose answers were graded alone.
