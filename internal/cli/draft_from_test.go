@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
+	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 // madeUpToken is put together here, so that no scanner takes this file for a leak.
@@ -61,6 +63,33 @@ func TestACorrectionBecomesAFailingCaseOnce(t *testing.T) {
 	if d, _ := s.draft(0, "web", "--from", transcript, "--from", other); d.Written() != 1 || len(s.asked) != 2 ||
 		d.Targets[0].File != "web/.ruletrial/cases.json" {
 		t.Errorf("after %d calls: %+v", len(s.asked), d.Targets)
+	}
+}
+
+// addsTheCommand proposes a rule to run what a failed check looks for.
+func addsTheCommand(question string) string {
+	command := regexp.MustCompile(`fails ran: \^([\w ]+)`).FindStringSubmatch(question)
+	if command == nil {
+		return "I see no such check."
+	}
+	return fmt.Sprintf(`{"proposals": [{"edits": [{"path": "AGENTS.md", "replace": "Run %#q for packages."}]}]}`,
+		command[1])
+}
+
+func TestATranscriptLeadsToARuleWithNoFileWrittenByHand(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	s.repo.Commit(gittest.Files{"CLAUDE.md": "@AGENTS.md\n"})
+	s.noMap, s.lenient = true, true
+	_, next, _ := strings.Cut(s.run(0, "draft", "--from", transcript), "run: ruletrial ")
+	s.says(s.run(0, append(strings.Fields(next), "--write")...), "+Run `pnpm add` for packages.")
+	s.says(s.run(0, "run", "AGENTS.md"), "1 of 1 case")
+	var g report.Gate
+	stdout, _ := s.bare(0, "check", "AGENTS.md", "--json", "--model", "openai/m", "--base-url", s.url, "--no-cache")
+	if err := json.Unmarshal([]byte(stdout), &g); err != nil {
+		t.Fatal(err)
+	}
+	if c := g.Targets[0].Comparison.Cases[0]; c.ID != "correction" || c.Better != verdict.New {
+		t.Errorf("check gives %+v", c)
 	}
 }
 

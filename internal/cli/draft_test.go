@@ -16,6 +16,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/coverage"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
@@ -33,7 +34,8 @@ type studio struct {
 	// reply, if set, is what the model writes. onAnswer, if set, sees each call of a trial, and may refuse it.
 	reply    string
 	onAnswer func() (refused bool)
-	noMap    bool
+	// noMap has the model give no usable map. lenient has the judge find every criterion met, so that checks decide.
+	noMap, lenient bool
 
 	mu sync.Mutex
 	// asked has the calls that asked for cases.
@@ -45,7 +47,7 @@ var sayRule = regexp.MustCompile(`Say (\w+)\.`)
 
 func newStudio(t *testing.T, files gittest.Files) *studio {
 	s := &studio{T: t, repo: gittest.New(t), cache: t.TempDir(), ctx: t.Context()}
-	mock := &mockllm.Server{Judge: gradeByWords, Step: fakemodel.Obey, Generate: s.generate}
+	mock := &mockllm.Server{Judge: s.judge, Step: fakemodel.Obey, Generate: s.generate}
 	mock.Intercept = func(w http.ResponseWriter, _ *http.Request, call mockllm.Call) bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -65,6 +67,13 @@ func newStudio(t *testing.T, files gittest.Files) *studio {
 	return s
 }
 
+func (s *studio) judge(req adapters.JudgeRequest) adapters.Judgment {
+	if s.lenient {
+		req.A, req.B = req.Criteria, req.Criteria
+	}
+	return gradeByWords(req)
+}
+
 func between(text, tag string) string {
 	_, text, _ = strings.Cut(text, "<"+tag+">\n")
 	text, _, _ = strings.Cut(text, "\n</"+tag+">")
@@ -76,6 +85,8 @@ func (s *studio) generate(system, user string) string {
 	switch {
 	case strings.HasPrefix(system, "You match changes") && !s.noMap:
 		return mapByWords(between(user, "context"))
+	case strings.HasPrefix(system, "You repair"):
+		return addsTheCommand(user)
 	case !isDraft:
 		return "Hello. " + system
 	case s.reply != "" || !sayRule.MatchString(user):
@@ -365,10 +376,22 @@ func TestEachViewOfADraftHasEachCaseOnce(t *testing.T) {
 func TestAModelWithNoToolsIsAskedForNoAgentRun(t *testing.T) {
 	s := mixedStudio(t)
 	_, printed := s.draft(0, "--tools", "never")
-	s.says(printed, "acts is saved without a part that the model got wrong: it needs tools")
+	s.says(printed, "acts is saved without a part that the model got wrong: \"checks\" needs tools")
 	if strings.Contains(s.asked[0].System, `"commands"`) || s.suite(".ruletrial/cases.json")[3].NeedsTools() {
 		t.Errorf("tools are offered or kept:\n%s", s.asked[0].System)
 	}
+}
+
+func TestADefaultDraftOfAgentRunsShowsAnImprovementWithinTheDefaultLimits(t *testing.T) {
+	s := newStudio(t, gittest.Files{"AGENTS.md": "Be brief.\n"})
+	s.repo.Write(gittest.Files{"AGENTS.md": "Be brief.\n\nRun `just verify` first.\n"})
+	s.noMap, s.lenient = true, true
+	s.draft(0)
+	cases := s.suite(".ruletrial/cases.json")
+	if runs := slices.DeleteFunc(cases, func(c suite.Case) bool { return c.Checks.Ran == nil }); len(runs) != 6 {
+		t.Errorf("%d cases check for the command", len(runs))
+	}
+	s.says(s.run(0, "check"), "Verdict: candidate_improvement")
 }
 
 func TestNoCaseIsLostWithItsTrials(t *testing.T) {

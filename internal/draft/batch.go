@@ -103,7 +103,7 @@ func (b *batch) take(written object, source string) {
 func (b *batch) sift(written object) (kept object, faults []error) {
 	passes := func(field string, value any) bool {
 		err := b.vet(field, value)
-		if err != nil {
+		if err != nil && !slices.ContainsFunc(faults, func(told error) bool { return told.Error() == err.Error() }) {
 			faults = append(faults, err)
 		}
 		return err == nil
@@ -168,7 +168,7 @@ func (b *batch) vet(field string, value any) error {
 	case err != nil:
 		return err
 	case c.NeedsTools() && !b.tools:
-		return errors.New("it needs tools, and the model has none here")
+		return fmt.Errorf("%q needs tools, and the model has none here", field)
 	case expectsMark(c):
 		return fmt.Errorf("%q looks for a secret that was removed", field)
 	case b.leaks != nil && b.leaks(shownToAgent(c)):
