@@ -42,6 +42,11 @@ type bar struct {
 }
 
 func (b *bar) draw(p experiment.Progress) {
+	if p.Unit != "" && p.Ended == p.Planned {
+		// Other lines follow before the trials begin.
+		b.clear()
+		return
+	}
 	planned, about := max(p.Planned, 1), cmp.Or(p.Unit, "Trials")
 	if p.Pace != nil {
 		// A line that wraps cannot be drawn over.

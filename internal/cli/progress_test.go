@@ -44,6 +44,16 @@ func TestTheBarTellsOfAWaitAtOnceAndInOneLine(t *testing.T) {
 	}
 }
 
+func TestTheBarOfExcerptsLeavesTheLineFreeAtItsEnd(t *testing.T) {
+	var screen strings.Builder
+	b := &bar{to: &screen, columns: 80}
+	b.draw(experiment.Progress{Ended: 1, Planned: 2, Unit: "Excerpts"})
+	b.draw(experiment.Progress{Ended: 2, Planned: 2, Unit: "Excerpts"})
+	if got := screen.String(); !strings.Contains(got, "Excerpts") || !strings.HasSuffix(got, " \r") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAWaitBeforeTheFirstTrialCountsNone(t *testing.T) {
 	var log strings.Builder
 	update, _ := (&app{stderr: &log}).progress()

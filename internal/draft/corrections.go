@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -71,18 +70,14 @@ func (c *corrections) write(e *experiment.Executor, existing []suite.Case, ids m
 	writer.Backend = cleaning{writer.Backend, c.clean}
 	results := make([]model.Result, len(c.excerpts))
 	var wg sync.WaitGroup
-	var ended atomic.Int64
-	tell := func(more int64) {
-		e.Tell(experiment.Progress{Ended: int(ended.Add(more)), Planned: len(results), Unit: "Excerpts"})
-	}
-	tell(0)
+	ended := e.Counting("Excerpts", len(results))
 	for i, prompt := range c.prompts() {
 		wg.Go(func() {
 			results[i] = e.Do(writer.Generation(prompt, "ask").Valid(func(text string) error {
 				trial := c.batch(nil, map[string]bool{})
 				return c.read(&trial, c.excerpts[i], text, writer.Name)
 			}))
-			tell(1)
+			ended()
 		})
 	}
 	wg.Wait()

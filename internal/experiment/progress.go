@@ -31,13 +31,18 @@ func (e *Executor) advance(ended int64, planned int) {
 	}
 }
 
-// Tell passes on the progress of calls that are no trials.
-func (e *Executor) Tell(p Progress) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.Progress != nil {
-		e.Progress(p)
+// Counting starts to tell the progress of some calls that are no trials, and returns what to call as each ends.
+func (e *Executor) Counting(unit string, planned int) (ended func()) {
+	p := Progress{Planned: planned, Unit: unit}
+	tell := func(more int) {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if p.Ended += more; e.Progress != nil {
+			e.Progress(p)
+		}
 	}
+	tell(0)
+	return func() { tell(1) }
 }
 
 func (e *Executor) waiting(pace model.Pace) {

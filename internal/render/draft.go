@@ -75,7 +75,7 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 	case d.DryRun && asked > 0:
 		sentences = []string{draftForecast(d, asked)}
 	case sentences != nil:
-		sentences = append(sentences, "A model wrote them: read them, and mend or delete what is wrong.",
+		sentences = append(sentences, "Read what the model wrote, and mend or delete what is wrong.",
 			afterDraft(results))
 	case d.Stopped != nil || len(d.Targets) == 0:
 	case slices.ContainsFunc(d.Targets[0].Notes, func(n diag.Diagnostic) bool { return n.Level == diag.Error }):
@@ -130,7 +130,7 @@ func afterDraft(results map[report.TryResult][]string) string {
 func draftSection(d *report.Draft, t report.DraftTarget) Section {
 	s := Section{Path: t.Path, Label: words.Count(len(t.Cases), "new case"), Summary: draftAim(d, t),
 		Columns: []string{"case", "kind", "trial", "input"}}
-	if d.Model == "" {
+	if d.Model == "" && t.Asked > 0 {
 		s.Label = "up to " + words.Count(t.Asked, "new case")
 	}
 	var scores []report.CaseScore
@@ -198,13 +198,13 @@ func Unread(t *report.Transcripts) string {
 // draftAim says what a target's cases were written for.
 func draftAim(d *report.Draft, t report.DraftTarget) string {
 	if from := d.Transcripts; from != nil {
-		text := fmt.Sprintf("From %s in %s.", words.Count(from.Excerpts, "possible correction"),
+		text := fmt.Sprintf("Found %s in %s.", words.Count(from.Excerpts+from.Known+from.Left, "possible correction"),
 			words.Count(from.Conversations, "conversation"))
 		if from.Known > 0 {
-			text += fmt.Sprintf(" With a case already: %s more.", words.Number(from.Known))
+			text += fmt.Sprintf(" With a case already: %s.", words.Number(from.Known))
 		}
 		if from.Left > 0 {
-			text += fmt.Sprintf(" Not read: %s more, which a higher --count takes in.", words.Number(from.Left))
+			text += fmt.Sprintf(" Left for a higher --count or a later draft: %s.", words.Number(from.Left))
 		}
 		if unread := Unread(from); unread != "" {
 			text += " Passed over: " + unread + "."
