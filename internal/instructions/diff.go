@@ -72,9 +72,9 @@ func NewDiff(old, new Text) Diff {
 
 // add finds the hunks of one text. One that is among the first known hunks is not added again.
 func (d *Diff) add(old, new Text, known int) patch {
-	p := patch{old: terminated(old.Content)}
+	p := patch{old: Terminated(old.Content)}
 	var offset, oldLine, newLine int
-	for _, edit := range Edits(p.old, terminated(new.Content)) {
+	for _, edit := range Edits(p.old, Terminated(new.Content)) {
 		kept := strings.Count(p.old[offset:edit.Start], "\n")
 		oldLine, newLine, offset = oldLine+kept, newLine+kept, edit.End
 		removed := p.old[edit.Start:edit.End]
@@ -97,8 +97,8 @@ func (d *Diff) add(old, new Text, known int) patch {
 	return p
 }
 
-// terminated keeps a missing final line end from joining the last line to a hunk after it.
-func terminated(text string) string {
+// Terminated keeps a missing final line end from joining the last line to a hunk after it.
+func Terminated(text string) string {
 	if text == "" || strings.HasSuffix(text, "\n") {
 		return text
 	}

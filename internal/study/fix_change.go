@@ -21,20 +21,22 @@ import (
 // A few cases are enough to tell the proposer what is wrong, and to choose among candidates.
 const mostScreened = 3
 
-// hunk is a part of the change that can be taken back. Unlike blame's, it is one of a file and not of a loaded text.
+// hunk is a part of the change that can be taken back. Unlike blame's, it is one of a file and not of a loaded
+// text, and it holds one rule where that can be told.
 type hunk struct {
 	instructions.Hunk
 	file *changedFile
-	// edit leads from the base's text to the head's.
-	edit   udiff.Edit
-	blamed bool
+	// edit leads from the base's text to the head's, each with a last line end.
+	edit udiff.Edit
+	// blamed marks one within a hunk that blame named, and certain the only one there.
+	blamed, certain bool
 }
 
 // changedFile is a file that differs from the base, with its copies.
 type changedFile struct {
 	names     []string
 	base, now string
-	// whole is set if it is taken back at once: it came, went or is a link.
+	// whole takes back a file that came, went or is a link.
 	whole patch.Patch
 }
 
@@ -74,11 +76,23 @@ func (q *fixing) takeUpChange() error {
 		}
 	}
 	for _, t := range check.Targets {
-		for i, h := range q.hunks {
-			q.hunks[i].blamed = h.blamed || slices.ContainsFunc(t.Blame, h.holds)
+		for _, blamed := range t.Blame {
+			within := q.hunksWhere(func(h hunk) bool { return h.meets(blamed) })
+			for _, i := range within {
+				q.hunks[i].blamed, q.hunks[i].certain = true, q.hunks[i].certain || len(within) == 1
+			}
 		}
 	}
 	return nil
+}
+
+func (q *fixing) hunksWhere(match func(hunk) bool) (indexes []int) {
+	for i, h := range q.hunks {
+		if match(h) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // goalIn returns the goal for a case of a target, given the trials that it lost.
@@ -91,16 +105,18 @@ func digestOf(t plan.Target) string {
 	return report.Digest(t.Path, report.ViewOf(t.Text).Instructions, report.ViewsOf(t))
 }
 
-// holds reports whether blame's hunk lies in this one.
-func (h hunk) holds(blamed instructions.Hunk) bool {
-	if !slices.Contains(h.file.names, blamed.Path) {
-		return false
-	} else if h.Added == "" && h.file.whole == nil {
+// meets reports whether the hunk has lines of one of blame's. That of an import holds the file which comes with it.
+func (h hunk) meets(blamed instructions.Hunk) bool {
+	own := slices.Contains(h.file.names, blamed.Path)
+	switch removed := strings.TrimSpace(h.Removed); {
+	case h.file.whole != nil:
+		return own || h.file.now != "" && strings.Contains(blamed.Added, strings.TrimSpace(h.file.now))
+	case h.Added == "":
 		// A deletion stands at the line before it or after it.
-		return blamed.Line >= h.Line-1 && blamed.Line <= h.Line &&
-			strings.Contains(h.Removed, strings.TrimSpace(blamed.Removed))
+		return own && blamed.Line <= h.Line && h.Line-1 <= blamed.EndLine &&
+			(strings.Contains(blamed.Removed, removed) || strings.Contains(removed, strings.TrimSpace(blamed.Removed)))
 	}
-	return h.file.whole != nil || blamed.Line <= h.EndLine && h.Line <= blamed.EndLine
+	return own && blamed.Line <= h.EndLine && h.Line <= blamed.EndLine
 }
 
 // setsTheBar reports whether a file is one that no fix may touch.
@@ -178,100 +194,31 @@ func (q *fixing) addHunks(f *changedFile, t plan.Target) {
 			return
 		}
 	}
-	edits := instructions.Edits(f.base, f.now)
-	if f.whole != nil {
-		edits = []udiff.Edit{{End: len(f.base), New: f.now}}
+	base, now := instructions.Terminated(f.base), instructions.Terminated(f.now)
+	edits := instructions.Edits(base, now)
+	switch added := f.whole != nil && f.whole[0].Was != patch.Link && f.whole[0].Is == patch.Absent; {
+	case instructions.HoldsRules(f.names[0]) && (f.whole == nil || added && now != ""):
+		edits = instructions.RuleEdits(f.names[0], base, now)
+	case f.whole != nil:
+		edits = []udiff.Edit{{End: len(base), New: now}}
 	}
 	line, offset := 1, 0
 	for _, e := range edits {
-		line, offset = line+strings.Count(f.base[offset:e.Start], "\n"), e.End
-		place := instructions.Hunk{Path: f.names[0], Line: line, Removed: f.base[e.Start:e.End], Added: e.New,
+		line, offset = line+strings.Count(base[offset:e.Start], "\n"), e.End
+		place := instructions.Hunk{Path: f.names[0], Line: line, Removed: base[e.Start:e.End], Added: e.New,
 			EndLine: line + strings.Count(strings.TrimSuffix(e.New, "\n"), "\n")}
 		q.hunks, line = append(q.hunks, hunk{Hunk: place, file: f, edit: e}), line+strings.Count(e.New, "\n")
 	}
 }
 
 // Suspects implements [fix.ChangeLab].
-func (q *fixing) Suspects() (blamed, all []int) {
-	for i, h := range q.hunks {
-		if !slices.ContainsFunc(q.goals, func(g goal) bool {
-			return slices.ContainsFunc(h.file.names, func(n string) bool { return slices.Contains(g.target.ChangedFiles, n) })
-		}) && !h.blamed {
-			continue
-		}
-		if all = append(all, i); h.blamed {
-			blamed = append(blamed, i)
-		}
+func (q *fixing) Suspects() fix.Suspects {
+	reaches := func(name string) bool {
+		return slices.ContainsFunc(q.goals, func(g goal) bool { return slices.Contains(g.target.ChangedFiles, name) })
 	}
-	return blamed, all
-}
-
-// Revert implements [fix.ChangeLab].
-func (q *fixing) Revert(hunks []int) fix.Candidate {
-	hunks = q.withTied(hunks, nil)
-	p, err := q.patchOf(hunks, nil)
-	c, _ := q.add(report.FixCandidate{Kind: report.Revert, Hunks: q.placesOf(hunks)}, p, err)
-	return c
-}
-
-// withTied adds to a file that comes or goes the hunks that point to it, and to a skill the rest of its files.
-// A file whose hunk is rewritten stays.
-func (q *fixing) withTied(hunks []int, rewritten map[int]string) (all []int) {
-	for i, h := range q.hunks {
-		if slices.Contains(hunks, i) || slices.ContainsFunc(hunks, func(k int) bool {
-			gone := q.hunks[k]
-			if gone.file.whole == nil || rewritten[k] != "" {
-				return false
-			} else if h.file.whole != nil {
-				return path.Base(gone.Path) == "SKILL.md" && strings.HasPrefix(h.Path, path.Dir(gone.Path)+"/")
-			}
-			name, from := gone.Path, path.Dir(h.Path)+"/"
-			if name = strings.TrimPrefix(name, from); name == gone.Path && from != "./" {
-				name = path.Base(name)
-			}
-			return strings.Contains(h.Added, name) != strings.Contains(h.Removed, name)
-		}) {
-			all = append(all, i)
-		}
+	return fix.Suspects{
+		All:     q.hunksWhere(func(h hunk) bool { return h.blamed || slices.ContainsFunc(h.file.names, reaches) }),
+		Blamed:  q.hunksWhere(func(h hunk) bool { return h.blamed }),
+		Certain: q.hunksWhere(func(h hunk) bool { return h.certain }),
 	}
-	return all
-}
-
-func (q *fixing) placesOf(hunks []int) (places []instructions.Hunk) {
-	for _, i := range hunks {
-		places = append(places, q.hunks[i].Hunk)
-	}
-	return places
-}
-
-// patchOf returns the patch that takes some hunks back, but for those that are given a new text.
-func (q *fixing) patchOf(hunks []int, rewritten map[int]string) (patch.Patch, error) {
-	var whole patch.Patch
-	texts := map[string]string{}
-	for _, i := range hunks {
-		f := q.hunks[i].file
-		if f.whole != nil && rewritten[i] == "" {
-			whole = append(whole, f.whole...)
-			continue
-		}
-		var edits []udiff.Edit
-		for k, h := range q.hunks {
-			if text, ok := rewritten[k]; ok {
-				h.edit.New = text
-			} else if slices.Contains(hunks, k) {
-				continue
-			}
-			if h.file == f {
-				edits = append(edits, h.edit)
-			}
-		}
-		text, _ := udiff.Apply(f.base, edits) // they are that text's own
-		for _, name := range f.names {
-			if text != f.now {
-				texts[name] = text
-			}
-		}
-	}
-	p, err := patch.To(q.Tree, texts)
-	return append(p, whole...), err
 }

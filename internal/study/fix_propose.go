@@ -144,7 +144,7 @@ func (q *fixing) rewritten(question propose.Question, p propose.Proposal, hunks,
 	if len(texts) == 0 {
 		return nil, errors.New("it only takes the edit back")
 	}
-	return q.patchOf(q.withTied(hunks, texts), texts)
+	return q.patchOf(q.withTied(undoing{hunks, texts}))
 }
 
 // refuse holds a model's patch to what its text may be, and returns its size.

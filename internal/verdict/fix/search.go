@@ -20,6 +20,8 @@ const (
 	FirstLook = 5
 	// MostRounds is how often a model is asked for proposals on one problem.
 	MostRounds = 3
+	// mostNarrowings is how many reverts are screened in the search for the narrowest.
+	mostNarrowings = 40
 )
 
 // RecoveryRule is the gate's rule with one proof's share of alpha. Its old side is the patched text, so that
@@ -68,11 +70,17 @@ type Lab interface {
 // ChangeLab is a Lab for a change that the gate blocks.
 type ChangeLab interface {
 	Lab
-	// Suspects returns, in order, the hunks that were shown to do harm, and all that could. A proof
-	// that finds another case broken adds to them, and to the cases that are screened.
-	Suspects() (blamed, all []int)
+	// Suspects numbers the hunks. A proof that finds another case broken adds to them, and to the cases
+	// that are screened.
+	Suspects() Suspects
 	// Revert returns the candidate that takes back these hunks.
 	Revert(hunks []int) Candidate
+}
+
+// Suspects are the hunks of a change, in order. A hunk is as small as a rule here, so blame may name several at once.
+type Suspects struct {
+	// All could do harm. Blamed are those within what was shown to, and Certain those that were shown to alone.
+	All, Blamed, Certain []int
 }
 
 type search struct {
@@ -100,31 +108,34 @@ func Unblock(lab ChangeLab) {
 	// Rewrites leave two proofs for reverts, and a narrow revert leaves one for the widest.
 	var rewritten []int
 	for s.proofs < MostProofs-1 {
-		hunks, whole := s.harmful(lab)
-		if len(hunks) == 0 {
+		found := s.harmful(lab)
+		if len(found.narrow) == 0 {
 			return
 		}
-		if !slices.Equal(hunks, rewritten) {
-			rewritten = hunks
-			stands := func() bool { now, _ := s.harmful(lab); return slices.Equal(now, hunks) }
-			if s.tryProposals(hunks, &whole, 2, stands) {
+		stands := func() bool { return slices.Equal(s.harmful(lab).narrow, found.narrow) }
+		if !slices.Equal(found.narrow, rewritten) {
+			if rewritten = found.narrow; s.tryProposals(found.narrow, &found.whole, 2, stands) {
 				return
 			}
 			continue
 		}
-		revert := lab.Revert(hunks)
+		// The screening can miss harm that shows only at times, and then all that was blamed has to go.
+		revert, wide := lab.Revert(found.narrow), lab.Revert(found.wide)
+		if s.tries[revert] > 0 {
+			revert = wide
+		}
 		outcome := s.prove(revert)
 		if outcome == Proved || outcome == Incomplete {
 			return
 		}
-		// Harm that shows only at times can slip through one proof, which is no reason to take back more.
-		again := outcome == Unconfirmed && s.tries[revert] < 2
-		if now, _ := s.harmful(lab); slices.Equal(now, hunks) && !again {
+		// Such harm can also slip through one proof, which is no reason to take back more.
+		again := revert != wide || outcome == Unconfirmed && s.tries[revert] < 2
+		if !again && stands() {
 			break
 		}
 	}
-	if _, all := lab.Suspects(); s.tries[lab.Revert(all)] == 0 {
-		s.prove(lab.Revert(all))
+	if whole := lab.Revert(lab.Suspects().All); s.tries[whole] == 0 {
+		s.prove(whole)
 	}
 }
 
@@ -172,21 +183,35 @@ func (s *search) meets(c Candidate, bar *Candidate) bool {
 	return false
 }
 
-// harmful returns few hunks without which the cases do as well as without all, and the revert of all.
-// The blamed ones are among them. It puts the others back in halves for as long as that does no harm.
-func (s *search) harmful(lab ChangeLab) (hunks []int, whole Candidate) {
-	blamed, all := lab.Suspects()
-	hunks, whole = all, lab.Revert(all)
-	for groups := [][]int{without(all, blamed)}; len(groups) > 0 && len(groups[0]) > 0; {
-		group := groups[0]
-		groups = groups[1:]
-		if fewer := without(hunks, group); len(fewer) > 0 && s.meets(lab.Revert(fewer), &whole) {
-			hunks = fewer
-		} else if half := len(group) / 2; half > 0 {
-			groups = slices.Insert(groups, 0, group[:half], group[half:])
+// harm is where the screening places it.
+type harm struct {
+	// Without the narrow hunks the cases do as well as without all. The wide ones hold them, and all that were blamed.
+	narrow, wide []int
+	// whole is the revert of all.
+	whole Candidate
+}
+
+// harmful takes all hunks back, and puts them in again by halves for as long as that does no harm.
+func (s *search) harmful(lab ChangeLab) harm {
+	suspects, screened := lab.Suspects(), 0
+	whole := lab.Revert(suspects.All)
+	var putIn func(hunks, group []int) []int
+	putIn = func(hunks, group []int) []int {
+		if len(group) == 0 || screened >= mostNarrowings {
+			return hunks
 		}
+		if fewer := without(hunks, group); len(fewer) > 0 {
+			if screened++; s.meets(lab.Revert(fewer), &whole) {
+				return fewer
+			}
+		}
+		if half := len(group) / 2; half > 0 {
+			return putIn(putIn(hunks, group[:half]), group[half:])
+		}
+		return hunks
 	}
-	return hunks, whole
+	wide := putIn(suspects.All, without(suspects.All, suspects.Blamed))
+	return harm{putIn(wide, without(suspects.Blamed, suspects.Certain)), wide, whole}
 }
 
 func without(hunks, some []int) []int {
