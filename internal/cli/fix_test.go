@@ -174,6 +174,8 @@ func TestFixFallsBackToTheRevert(t *testing.T) {
 
 func TestAProofTakesNoReplyFromTheCache(t *testing.T) {
 	s := blocked(threeHunks("HARM"))
+	// An answer tells the length of its text, so that of the rewrite has to be like no other.
+	s.proposer = rewriting("- Rule 5 is put with a great deal more care.")
 	seen := map[string]bool{}
 	for range 2 {
 		r := s.fix(t)
