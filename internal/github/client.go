@@ -1,5 +1,5 @@
 // Package github is everything that ruletrial asks of GitHub. A repository's name and
-// a token go in; revisions, pull requests and our comment come out of a [Client], and
+// a token go in; revisions, pull requests and our comments come out of a [Client], and
 // the run's artifact and cache out of [Results].
 //
 // No error from this package holds a token or a signed URL.
@@ -77,8 +77,11 @@ const (
 	writePulls   = "pull-requests: write"
 )
 
-// explain turns go-github's error into one line that says what was being done, with a remedy.
+// explain turns go-github's error, if there is one, into one line that says what was being done, with a remedy.
 func explain(err error, doing, permission string) error {
+	if err == nil {
+		return nil
+	}
 	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
 		return rateLimited(doing, limit.Response.Header, limit.Rate.Reset.Time)
 	}
@@ -104,6 +107,8 @@ func explain(err error, doing, permission string) error {
 			"check that it exists, and that the job's permissions include `%s`", permission)
 	case status >= http.StatusInternalServerError:
 		return diag.Hint(err, "run the job again")
+	case len(refusal.Errors) > 0 && refusal.Errors[0].Message != "":
+		return fmt.Errorf("%w: %s", err, refusal.Errors[0].Message)
 	}
 	return err
 }

@@ -52,6 +52,11 @@ func (s *Server) listComments(r *http.Request) reply {
 	if p == nil {
 		return notFound()
 	}
+	return paged(s, r, s.commentsOn(p), func(c Comment) object { return s.commentJSON(&c) })
+}
+
+// paged answers with the page of a list that a request asks for.
+func paged[T any](s *Server, r *http.Request, all []T, shape func(T) object) reply {
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	size, _ := strconv.Atoi(r.FormValue("per_page"))
 	if size <= 0 {
@@ -59,9 +64,9 @@ func (s *Server) listComments(r *http.Request) reply {
 	}
 	page, size = max(page, 1), min(size, 100)
 
-	all, list, header := s.commentsOn(p), []object{}, http.Header{}
-	for _, c := range all[min((page-1)*size, len(all)):min(page*size, len(all))] {
-		list = append(list, s.commentJSON(&c))
+	list, header := []object{}, http.Header{}
+	for _, item := range all[min((page-1)*size, len(all)):min(page*size, len(all))] {
+		list = append(list, shape(item))
 	}
 	if page*size < len(all) {
 		header.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, s.URL, r.URL.Path, size, page+1))
@@ -89,17 +94,25 @@ func (s *Server) editComment(r *http.Request) reply {
 	if i < 0 {
 		return notFound()
 	}
-	body, valid := commentBody(r)
+	return edit(r, &s.comments[i].Body, func() object { return s.commentJSON(s.comments[i]) })
+}
+
+// edit replaces a body with the request's.
+func edit(r *http.Request, body *string, edited func() object) reply {
+	replacement, valid := commentBody(r)
 	if !valid {
 		return refuse(http.StatusUnprocessableEntity, "Validation Failed")
 	}
-	s.comments[i].Body = body
-	return ok(s.commentJSON(s.comments[i]))
+	*body = replacement
+	return ok(edited())
 }
 
 func commentBody(r *http.Request) (body string, valid bool) {
 	var comment struct{ Body string }
 	err := json.NewDecoder(r.Body).Decode(&comment)
-	return comment.Body, err == nil && strings.TrimSpace(comment.Body) != "" &&
-		utf8.RuneCountInString(comment.Body) <= 65536
+	return comment.Body, err == nil && validBody(comment.Body)
+}
+
+func validBody(body string) bool {
+	return strings.TrimSpace(body) != "" && utf8.RuneCountInString(body) <= 65536
 }

@@ -1,6 +1,6 @@
 // Package fakegithub is GitHub for tests: a git repository on disk goes in, and a local
 // server comes out that serves it over REST and GraphQL, with pull requests, comments,
-// artifacts and caches. It refuses what GitHub refuses and records every request.
+// reviews, artifacts and caches. It refuses what GitHub refuses and records every request.
 package fakegithub
 
 import (
@@ -66,6 +66,7 @@ type Server struct {
 	faults   []*Fault
 	pulls    map[int]*Pull
 	comments []*Comment
+	reviews  []*Review
 	uploads  []*upload
 	lastID   int64
 }
@@ -86,6 +87,12 @@ func New(t testing.TB, repo *gittest.Repo) *Server {
 		"GET" + root + "/issues/{number}/comments":         s.listComments,
 		"POST" + root + "/issues/{number}/comments":        s.createComment,
 		"PATCH" + root + "/issues/comments/{id}":           s.editComment,
+		"GET" + root + "/pulls/{number}/files":             s.listFiles,
+		"GET" + root + "/pulls/{number}/reviews":           s.listReviews,
+		"POST" + root + "/pulls/{number}/reviews":          s.createReview,
+		"PUT" + root + "/pulls/{number}/reviews/{id}":      s.editReview,
+		"GET" + root + "/pulls/{number}/comments":          s.listLineComments,
+		"PATCH" + root + "/pulls/comments/{id}":            s.editLineComment,
 		"GET /user":                                        s.getUser,
 		"POST /graphql":                                    s.graphQL,
 		"/":                                                func(*http.Request) reply { return notFound() },

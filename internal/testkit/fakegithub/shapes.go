@@ -109,3 +109,28 @@ func (s *Server) commentJSON(c *Comment) object {
 		"created_at": someTime, "updated_at": someTime,
 	})
 }
+
+func (s *Server) reviewJSON(r *Review) object {
+	return s.withURLs("pull_request_url", object{
+		"id": r.ID, "node_id": "PRR", "body": r.Body, "user": s.userJSON(r.Author), "html_url": r.URL(),
+		"state": "COMMENTED", "commit_id": r.Commit, "author_association": "NONE",
+		"_links": with(object{}, "html pull_request", object{"href": s.URL}),
+	})
+}
+
+func (s *Server) lineCommentJSON(r *Review, c LineComment) object {
+	return s.withURLs("url html_url pull_request_url", object{
+		"id": c.ID, "node_id": "PRRC", "pull_request_review_id": r.ID, "body": c.Body, "user": s.userJSON(r.Author),
+		"path": c.Path, "diff_hunk": "", "commit_id": r.Commit, "original_commit_id": r.Commit,
+		"author_association": "NONE", "created_at": someTime, "updated_at": someTime,
+		"_links": with(object{}, "self html pull_request", object{"href": s.URL}),
+	})
+}
+
+func (s *Server) fileJSON(f changedFile) object {
+	file := with(object{"sha": "", "filename": f.path, "status": f.status}, "additions deletions changes", 0)
+	if f.diff != "" {
+		file["patch"] = f.diff
+	}
+	return s.withURLs("blob_url raw_url contents_url", file)
+}

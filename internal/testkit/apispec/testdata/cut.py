@@ -21,7 +21,12 @@ OPERATIONS = {
     REPO + "/git/trees/{tree_sha}": ["get"],
     REPO + "/issues/comments/{comment_id}": ["patch"],
     REPO + "/issues/{issue_number}/comments": ["get", "post"],
+    REPO + "/pulls/comments/{comment_id}": ["patch"],
     REPO + "/pulls/{pull_number}": ["get"],
+    REPO + "/pulls/{pull_number}/comments": ["get"],
+    REPO + "/pulls/{pull_number}/files": ["get"],
+    REPO + "/pulls/{pull_number}/reviews": ["get", "post"],
+    REPO + "/pulls/{pull_number}/reviews/{review_id}": ["put"],
 }
 PROSE = {"description", "summary", "example", "examples", "externalDocs", "tags"}
 
