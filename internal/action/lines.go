@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/repo"
 )
@@ -41,13 +40,11 @@ func (s *step) onHead(ctx context.Context, annotations []render.Annotation) []re
 // follow returns the line of one text at which a line of another stands, or stood.
 func follow(from, to string, line int) int {
 	shift := 0
-	for _, edit := range instructions.Edits(from, to) {
-		first := 1 + strings.Count(from[:edit.Start], "\n")
-		removed := strings.Count(from[edit.Start:edit.End], "\n")
-		if line < first+removed {
-			return min(line, first) + shift
+	for _, r := range replacements(from, to) {
+		if line <= r.endLine {
+			return min(line, r.line) + shift
 		}
-		shift += strings.Count(edit.New, "\n") - removed
+		shift += strings.Count(r.text, "\n") - (r.endLine - r.line + 1)
 	}
 	return line + shift
 }
