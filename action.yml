@@ -126,6 +126,8 @@ inputs:
     default: ${{ github.token }}
   comment:
     description: If false, no comment is written.
+  suggest:
+    description: If true, a blocked pull request gets a proved fix as a review suggestion. That takes more model calls, and never pushes.
   comment-key:
     description: Tells apart the comments of matrix legs, or of two steps in one job. By default their paths do.
   artifact:

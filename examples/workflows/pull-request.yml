@@ -30,3 +30,5 @@ jobs:
         with:
           model: openai/MODEL
           api-key: ${{ secrets.OPENAI_API_KEY }}
+          # To get a proved fix for each block as a review suggestion, at the cost of more calls:
+          # suggest: true

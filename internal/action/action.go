@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
+	"github.com/ruletrial/ruletrial/internal/gate"
 	"github.com/ruletrial/ruletrial/internal/github"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/render"
@@ -27,12 +29,16 @@ const (
 // Run takes the environment in the form of os.Environ and returns the exit code. When
 // ctx ends, it stops the trials and publishes what it has within seven seconds.
 func Run(ctx context.Context, env []string, stdout, stderr io.Writer) int {
+	return runWith(ctx, env, fixPatience, stdout, stderr)
+}
+
+func runWith(ctx context.Context, env []string, patience time.Duration, stdout, stderr io.Writer) int {
 	flow, err := readWorkflow(env)
 	if err != nil {
 		fmt.Fprintln(stderr, "ruletrial:", render.Inert(withRemedy(err)))
 		return exitFailed
 	}
-	s := &step{flow: flow, log: newConsole(env, stdout)}
+	s := &step{flow: flow, log: newConsole(env, stdout), patience: patience}
 	limits, release := newDeadlines(ctx)
 	defer release()
 
@@ -41,7 +47,7 @@ func Run(ctx context.Context, env []string, stdout, stderr io.Writer) int {
 		s.publishFailure(limits.comment, cmp.Or(stopped(ctx), err))
 		code = exitFailed
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !s.settled {
 		return ExitInterrupted
 	}
 	return code
@@ -57,6 +63,13 @@ type step struct {
 	pull *github.PullRequest
 	// tested is the new side, once it has been read.
 	tested *repo.Tree
+	// planned is the gate's job, which a fix takes up, and patience the time that it gets for that.
+	planned  gate.Job
+	patience time.Duration
+	// settled says that the verdict was published with the job still running. A signal can then stop only a fix.
+	settled bool
+	// overtaken says that the pull request has been left to a later run.
+	overtaken bool
 }
 
 // run returns an error only if it has no verdict to publish.
@@ -77,27 +90,33 @@ func (s *step) run(ctx context.Context, limits deadlines) (exitCode int, err err
 		return 0, err
 	}
 	s.complete(ctx, &job)
-	files, err := s.openReportDir()
+	files, err := s.openReportDir("")
 	if err != nil {
 		return 0, err
 	}
 	defer s.handOver(files)
 	paid := &replies{step: s}
-	job.Cache = func() (*cache.Store, error) { return paid.open(ctx) }
+	job.Cache = sync.OnceValues(func() (*cache.Store, error) { return paid.open(ctx) })
 	job.Checkpoint = files.Checkpoint
 	rep, err := ask(ctx, job)
 
 	// What was paid for is saved whatever came of it, while the rest is published.
 	var saving sync.WaitGroup
+	defer paid.discard()
 	defer saving.Wait()
-	saving.Go(func() { paid.close(limits.comment) })
+	saving.Go(func() { paid.save(limits.comment) })
 	if err != nil {
 		return 0, err
 	}
 	if s.in.isStudy() {
 		s.publishStudy(limits, rep, files)
-	} else {
-		s.publish(limits, rep.(*report.Gate), files)
+		return derive.ExitCode(rep), nil
+	}
+	shown := s.publish(limits, rep.(*report.Gate), files)
+	s.settled = s.in.suggest && ctx.Err() == nil
+	saving.Wait()
+	if s.suggest(ctx, limits, job, shown) {
+		paid.save(limits.comment)
 	}
 	return derive.ExitCode(rep), nil
 }
@@ -106,7 +125,10 @@ func (s *step) run(ctx context.Context, limits deadlines) (exitCode int, err err
 func (s *step) connect(ctx context.Context) error {
 	var badInput, err error
 	s.in, badInput = readInputs(s.log.runner.GetInput)
-	badInput = cmp.Or(badInput, s.clearReportDir())
+	badInput = cmp.Or(badInput, s.clearReportDir(""))
+	if s.in.suggest {
+		_ = s.clearReportDir(fixPart) // Only a fix fails for that, when it opens the folder.
+	}
 	if s.client, err = s.flow.client(s.in.token); err != nil {
 		return cmp.Or(badInput, err)
 	}

@@ -10,11 +10,10 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/github"
-	"github.com/ruletrial/ruletrial/internal/render/bundle"
 )
 
 // upload returns the artifact's address, or "" where the run has no page.
-func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
+func (s *step) upload(ctx context.Context, files reportFiles) (string, error) {
 	results, err := s.flow.results()
 	if errors.Is(err, github.ErrNoResults) {
 		return "", diag.Hint(fmt.Errorf("no artifact: %w", err),
@@ -28,10 +27,13 @@ func (s *step) upload(ctx context.Context, files *bundle.Dir) (string, error) {
 	if most := s.flow.number("GITHUB_RETENTION_DAYS"); most > 0 {
 		days = min(days, most)
 	}
-	dir, _, _ := s.flow.inWorkspace(s.in.reportDir)
+	name := cmp.Or(s.in.artifactName, s.defaultArtifactName())
+	if files.part != "" {
+		name += "-" + files.part
+	}
+	dir, _, _ := s.partDir(files.part)
 	id, err := results.Upload(ctx, github.Artifact{
-		Name: cmp.Or(s.in.artifactName, s.defaultArtifactName()), Dir: os.DirFS(dir),
-		Files: files.Files(), RetentionDays: days,
+		Name: name, Dir: os.DirFS(dir), Files: files.Files(), RetentionDays: days,
 	})
 	if run := s.flow.runURL(); err == nil && run != "" {
 		return run + "/artifacts/" + id, nil

@@ -71,10 +71,14 @@ func (r *replies) series() string {
 
 func (r *replies) mode() string { return r.step.flow.env.Get("ACTIONS_CACHE_MODE") }
 
-func (r *replies) close(ctx context.Context) {
+func (r *replies) discard() {
 	if r.scratch != "" {
-		defer os.RemoveAll(r.scratch)
+		_ = os.RemoveAll(r.scratch)
 	}
+}
+
+// save keeps the replies so far for later runs. The store can still be used.
+func (r *replies) save(ctx context.Context) {
 	if r.store != nil {
 		r.step.log.warn(r.store.Close())
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/github"
+	"github.com/ruletrial/ruletrial/internal/render"
 )
 
 // thread is this job's one comment on a pull request. Its first line is hidden: a marker
@@ -20,11 +22,12 @@ type thread struct {
 
 // state is what a run leaves for later ones.
 type state struct {
-	Accepted grant `json:"accepted,omitzero"`
+	Accepted grant  `json:"accepted,omitzero"`
+	Fix      search `json:"fix,omitzero"`
 }
 
-// bodyLimit leaves room for the hidden line, a note on the label and the last line.
-const bodyLimit = github.CommentLimit - 1024
+// bodyLimit leaves room for the hidden line with a fix in it, a note on the label and the last line.
+const bodyLimit = github.CommentLimit - 1024 - 2*render.OfferLimit
 
 func newThread(client *github.Client, pull int, job, key string) *thread {
 	// A digest, because the key is any text and must not be able to end the HTML comment.
@@ -54,22 +57,46 @@ type post struct {
 	onlyCorrect bool
 	// grant replaces the recorded one, unless it is nil.
 	grant *grant
+	// texts, if set, are those that the body is about. What is recorded of a fix for others is dropped.
+	texts string
+	// fix replaces the recorded one, unless it is nil.
+	fix *search
+	// after, if set, is the comment as this run left it. One that has been written since is left alone.
+	after *github.Comment
 }
 
-// update returns the comment's address, or "" if it was left alone. It reads the comment
+// errOvertaken is no failure: another run has later news.
+var errOvertaken = errors.New("the comment is left to a later run")
+
+// current returns the pull request as it is now, or errOvertaken if a post is out of date.
+func (t *thread) current(ctx context.Context, comment *github.Comment, p post) (*github.PullRequest, error) {
+	now, err := t.client.PullRequest(ctx, t.pull)
+	switch {
+	case err != nil:
+		return nil, err
+	case now.Head.Commit != p.head:
+		return nil, fmt.Errorf("%w, since the pull request has moved on to %.7s", errOvertaken, now.Head.Commit)
+	case p.after != nil && comment != nil && comment.Body != p.after.Body:
+		return nil, fmt.Errorf("%w, which has written it meanwhile", errOvertaken)
+	}
+	return now, nil
+}
+
+// update returns the comment, or nil if it was left alone. It reads the comment
 // at the last moment, since another run may have written it while this one worked.
-func (t *thread) update(ctx context.Context, log *console, p post) (string, error) {
+func (t *thread) update(ctx context.Context, p post) (*github.Comment, error) {
 	earlier, s, err := t.find(ctx)
 	if err != nil || earlier == nil && p.onlyCorrect {
-		return "", err
+		return nil, err
 	}
-	now, err := t.client.PullRequest(ctx, t.pull)
+	now, err := t.current(ctx, earlier, p)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if now.Head.Commit != p.head {
-		log.logf("The pull request has moved on to %.7s, so the comment is left to that commit's run.", now.Head.Commit)
-		return "", nil
+	if p.fix != nil {
+		s.Fix = *p.fix
+	} else if p.texts != "" && p.texts != s.Fix.Texts {
+		s.Fix = search{}
 	}
 	if p.grant != nil {
 		s.Accepted = *p.grant
@@ -79,13 +106,9 @@ func (t *thread) update(ctx context.Context, log *console, p post) (string, erro
 	}
 	hidden, err := json.Marshal(s)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	// The report names the test merge, which a reader cannot find among the pull request's commits.
 	body := fmt.Sprintf("%s%s -->\n%s\n<sub>For commit %s</sub>\n", t.marker, hidden, p.body, p.head)
-	written, err := t.client.WriteComment(ctx, t.pull, earlier, t.marker, body)
-	if err != nil {
-		return "", err
-	}
-	return written.URL, nil
+	return t.client.WriteComment(ctx, t.pull, earlier, t.marker, body)
 }

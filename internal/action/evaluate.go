@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/config"
@@ -47,6 +48,7 @@ func (s *step) prepare(ctx context.Context) (job experiment.Job, ask experiment.
 	if s.in.dryRun && o.Generator.Choice() == "" && errors.Is(err, config.ErrNoPrice) {
 		err = nil
 	}
+	s.planned = planned
 	return planned.Job, planned.Ask, err
 }
 
@@ -57,13 +59,13 @@ func (s *step) complete(ctx context.Context, job *experiment.Job) {
 	if job.Origin.Door = report.Workflow; !s.in.isStudy() && (s.pull != nil || s.flow.queuedPull() != 0) {
 		job.Origin.Door = report.PullRequest
 	}
-	job.Models = func() (model.Pair, error) {
+	job.Models = sync.OnceValues(func() (model.Pair, error) {
 		models, err := model.OpenAll(ctx, o, forModels(s.flow.env))
 		if err == nil {
 			s.log.logf("Model: %s", models)
 		}
 		return models, err
-	}
+	})
 	keyless := o.Generator.APIKey == "" && s.flow.env.Get(o.Generator.APIKeyEnv) == ""
 	if why := s.flow.secretsWithheld(); keyless && why != "" && !job.DryRun {
 		job.Withheld = &diag.Diagnostic{Code: report.NoSecrets, Message: why}

@@ -31,6 +31,7 @@ type inputs struct {
 	dryRun             bool
 	evaluateMergeQueue bool
 	comment            bool
+	suggest            bool
 	commentKey         string
 	artifact           bool
 	artifactName       string
@@ -54,6 +55,7 @@ func (in *inputs) declare() *pflag.FlagSet {
 	set.BoolVar(&in.dryRun, "dry-run", false, "")
 	set.BoolVar(&in.evaluateMergeQueue, "evaluate-merge-queue", false, "")
 	set.BoolVar(&in.comment, "comment", true, "")
+	set.BoolVar(&in.suggest, "suggest", false, "")
 	set.StringVar(&in.commentKey, "comment-key", "", "")
 	set.BoolVar(&in.artifact, "artifact", true, "")
 	set.StringVar(&in.artifactName, "artifact-name", "", "")
@@ -82,7 +84,7 @@ func readInputs(get func(name string) string) (*inputs, error) {
 		}
 	})
 	if in.dryRun {
-		in.comment, in.artifact = false, false
+		in.comment, in.suggest, in.artifact = false, false, false
 	}
 	in.task, badCommand = findTask(strings.ToLower(in.command), func(name string) bool { return given[name] })
 	return in, cmp.Or(badCommand, first, in.check())
@@ -113,6 +115,9 @@ func (in *inputs) check() error {
 	case in.pullRequest != 0 && in.base+in.head != "":
 		return diag.Hint(errors.New("the input pull-request is set together with base or head"),
 			"set either pull-request, or base and head")
+	case in.suggest && !in.comment:
+		return diag.Hint(errors.New("the input suggest needs the comment, which records that a fix has been paid for"),
+			"leave out either suggest or comment")
 	case strings.ContainsAny(in.artifactName, github.NotInArtifactName):
 		return diag.Hint(fmt.Errorf("input artifact-name: GitHub refuses the name %q", in.artifactName),
 			`leave out " \ / : < > | * ? and line breaks`)

@@ -2,14 +2,15 @@ package action
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/github"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -34,9 +35,22 @@ func (s *step) setOutputs(o outputs) {
 	}
 }
 
+// published is a verdict as the pull request has it.
+type published struct {
+	*report.Gate
+	links  render.Links
+	footer string
+	// comment is nil if this run wrote none.
+	comment *github.Comment
+}
+
+func (p published) post() post {
+	return post{body: render.Markdown(p.Gate, p.links, bodyLimit) + p.footer, texts: textsOf(p.Gate)}
+}
+
 // publish settles the label and shows the report everywhere. Nothing that fails here
 // changes the verdict.
-func (s *step) publish(limits deadlines, rep *report.Gate, files *bundle.Dir) {
+func (s *step) publish(limits deadlines, rep *report.Gate, files reportFiles) published {
 	label, err := s.applyLabel(limits.artifact, rep)
 	if err != nil {
 		s.log.warn(fmt.Errorf("the label %s, if it is there, could not be checked: %w", acceptLabel, err))
@@ -47,20 +61,23 @@ func (s *step) publish(limits deadlines, rep *report.Gate, files *bundle.Dir) {
 		s.log.say(diag.Warning, label.note)
 	}
 	unchanged := rep.Verdict == verdict.NoChanges
-	out, links := s.show(limits, rep, files, s.in.artifact && !unchanged, footer)
+	files.upload = files.upload && !unchanged
+	out, links := s.show(limits, rep, files, render.Links{Fix: s.offer(limits.artifact, rep)}, footer)
 	out.verdict, out.needsModel = rep.Verdict, s.needsModel(rep)
-	out.commentURL = s.comment(limits.comment, post{
-		body: render.Markdown(rep, links, bodyLimit) + footer, grant: label.grant,
-		onlyCorrect: unchanged && !rep.OnlyUntried() && !lowersTheBar(rep),
-	})
+	shown := published{Gate: rep, links: links, footer: footer}
+	p := shown.post()
+	p.grant, p.onlyCorrect = label.grant, unchanged && !rep.OnlyUntried() && !lowersTheBar(rep)
+	shown.comment = s.comment(limits.comment, p)
+	out.commentURL = addressOf(shown.comment)
 	// These come last because GitHub shows only the first ten of each level.
 	s.annotate(limits, rep)
 	s.setOutputs(out)
+	return shown
 }
 
 // show puts a report in the log, the files, the artifact if one is wanted, and the job's summary.
 func (s *step) show(
-	limits deadlines, r report.Report, files *bundle.Dir, artifact bool, footer string,
+	limits deadlines, r report.Report, files reportFiles, links render.Links, footer string,
 ) (outputs, render.Links) {
 	var summary strings.Builder
 	_ = render.Terminal(&summary, r, false) // A Builder cannot fail.
@@ -68,13 +85,17 @@ func (s *step) show(
 
 	out := outputs{passed: r.Common().Passed, reportDir: s.reportPath()}
 	err := files.Write(r)
-	if err == nil && artifact {
+	if err == nil && files.upload {
 		out.artifactURL, err = s.upload(limits.artifact, files)
 	}
 	s.log.warn(err)
 
-	links := render.Links{Artifact: out.artifactURL, Run: s.flow.runURL()}
-	s.log.summarize(render.Markdown(r, links, render.SummaryLimit-len(footer)-1) + footer)
+	links.Artifact, links.Run = out.artifactURL, s.flow.runURL()
+	room := render.SummaryLimit
+	if s.in.suggest {
+		room /= 3 // The summary also gets the report on a fix, and what came of that.
+	}
+	s.log.summarize(render.Markdown(r, links, room-len(footer)-1) + footer)
 	return out, links
 }
 
@@ -95,18 +116,30 @@ func lowersTheBar(rep *report.Gate) bool {
 	})
 }
 
-// comment returns the comment's address, or "" if none was written.
-func (s *step) comment(ctx context.Context, p post) string {
+// comment returns nil if none was written.
+func (s *step) comment(ctx context.Context, p post) *github.Comment {
 	if s.pull == nil || !s.in.comment {
-		return ""
+		return nil
 	}
 	p.head = s.pull.Head.Commit
-	address, err := s.thread(s.pull.Number).update(ctx, s.log, p)
+	written, err := s.thread(s.pull.Number).update(ctx, p)
+	if errors.Is(err, errOvertaken) {
+		s.overtaken = true
+		s.log.logf("Note: %v.", err)
+		return nil
+	}
 	if s.flow.eventName == onPullRequest && s.pull.FromFork() {
 		err = diag.Hint(err, "GitHub gives a pull request from a fork a read-only token; the job summary has the same text")
 	}
 	s.log.warn(err)
-	return address
+	return written
+}
+
+func addressOf(c *github.Comment) string {
+	if c == nil {
+		return ""
+	}
+	return c.URL
 }
 
 // publishFailure stands in for a verdict, so that no earlier one is taken for this commit's.
@@ -123,7 +156,8 @@ func (s *step) publishFailure(ctx context.Context, err error) {
 		body += fmt.Sprintf("\n[Workflow run](%s)\n", run)
 	}
 	s.log.summarize(body)
-	s.setOutputs(outputs{verdict: verdict.Incomplete, commentURL: s.comment(ctx, post{body: body, onlyCorrect: true})})
+	written := s.comment(ctx, post{body: body, onlyCorrect: true})
+	s.setOutputs(outputs{verdict: verdict.Incomplete, commentURL: addressOf(written)})
 }
 
 // asCode indents text into a code block, which, unlike a fenced one, no content can close.

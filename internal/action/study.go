@@ -13,7 +13,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/github"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/study"
 	"github.com/ruletrial/ruletrial/internal/verdict"
@@ -36,7 +35,7 @@ func tasks() []task {
 		return func(context.Context, *step, experiment.Job) (experiment.Question, error) { return q, nil }
 	}
 	return []task{
-		{commandCheck, []string{"base", "pull-request", "draft-cases", "cases-from",
+		{commandCheck, []string{"base", "pull-request", "draft-cases", "cases-from", "suggest",
 			"fail-on", "policy", "min-wins"}, nil},
 		{"run", []string{"case", "fail-under", "without", "against-model", "against-price",
 			"fail-on", "policy", "min-wins"}, plain(study.Run)},
@@ -102,8 +101,8 @@ const (
 )
 
 // publishStudy shows a report everywhere but in a comment. No label applies to it.
-func (s *step) publishStudy(limits deadlines, r report.Report, files *bundle.Dir) {
-	out, _ := s.show(limits, r, files, s.in.artifact, "")
+func (s *step) publishStudy(limits deadlines, r report.Report, files reportFiles) {
+	out, _ := s.show(limits, r, files, render.Links{}, "")
 	h := r.Common()
 	out.needsModel = h.Budget.FirstRound > 0
 	g, isGate := r.(*report.Gate)

@@ -25,9 +25,21 @@ func (w workflow) inWorkspace(path string) (full, relative string, inside bool) 
 	return full, relative, err == nil && filepath.IsLocal(relative)
 }
 
+// reportFiles are those of the run's own report, whose part is "", or of one in a folder within report-dir.
+type reportFiles struct {
+	*bundle.Dir
+	part string
+	// upload says whether they become an artifact.
+	upload bool
+}
+
+func (s *step) partDir(part string) (full, relative string, inside bool) {
+	return s.flow.inWorkspace(filepath.Join(s.in.reportDir, part))
+}
+
 // reportDir follows no link in the workspace, since the container runs as root.
-func (s *step) reportDir() (string, error) {
-	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
+func (s *step) reportDir(part string) (string, error) {
+	dir, relative, inside := s.partDir(part)
 	for path := filepath.Clean(dir); inside && relative != "."; path, relative = filepath.Dir(path),
 		filepath.Dir(relative) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -39,8 +51,8 @@ func (s *step) reportDir() (string, error) {
 }
 
 // clearReportDir removes what an earlier run, or the pull request itself, left in place of the report.
-func (s *step) clearReportDir() error {
-	dir, err := s.reportDir()
+func (s *step) clearReportDir(part string) error {
+	dir, err := s.reportDir(part)
 	if err != nil {
 		return err
 	}
@@ -50,17 +62,17 @@ func (s *step) clearReportDir() error {
 	return nil
 }
 
-func (s *step) openReportDir() (*bundle.Dir, error) {
-	dir, err := s.reportDir()
+func (s *step) openReportDir(part string) (reportFiles, error) {
+	dir, err := s.reportDir(part)
 	if err != nil {
-		return nil, err
+		return reportFiles{}, err
 	}
 	// Later steps do not run as root, and must be able to read it.
 	files, err := bundle.Open(dir, 0o644)
 	if err != nil {
-		return nil, fmt.Errorf("input report-dir: %w", err)
+		return reportFiles{}, fmt.Errorf("input report-dir: %w", err)
 	}
-	return files, nil
+	return reportFiles{files, part, s.in.artifact}, nil
 }
 
 // reportPath is the report's directory as later steps find it. They see the workspace
@@ -74,9 +86,9 @@ func (s *step) reportPath() string {
 
 // handOver gives the report and the user's own cache to the owner of the workspace. The
 // container writes as root, and the runner could neither read that cache nor clean up.
-func (s *step) handOver(report *bundle.Dir) {
+func (s *step) handOver(report reportFiles) {
 	workspace, _, _ := s.flow.inWorkspace(".")
-	dir, relative, inside := s.flow.inWorkspace(s.in.reportDir)
+	dir, relative, inside := s.partDir(report.part)
 	paths := []string{dir}
 	for _, name := range report.Files() {
 		paths = append(paths, filepath.Join(dir, name))

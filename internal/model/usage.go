@@ -26,6 +26,25 @@ type Usage struct {
 	CostEstimated bool `json:"cost_estimated,omitempty"`
 }
 
+// Plus returns what two runs spent together.
+func (u Usage) Plus(more Usage) Usage {
+	sum := func(a, b adapters.Usage) adapters.Usage {
+		a.InputTokens, a.OutputTokens = a.InputTokens+b.InputTokens, a.OutputTokens+b.OutputTokens
+		a.CachedTokens, a.CacheWriteTokens = a.CachedTokens+b.CachedTokens, a.CacheWriteTokens+b.CacheWriteTokens
+		a.CostUSD += b.CostUSD
+		return a
+	}
+	total := Usage{Calls: u.Calls + more.Calls, Throttled: u.Throttled + more.Throttled,
+		CacheHits: u.CacheHits + more.CacheHits, Answers: sum(u.Answers, more.Answers), Judge: sum(u.Judge, more.Judge),
+		CostEstimated: u.CostEstimated || more.CostEstimated}
+	// A run that made no call has no cost to state.
+	known := func(u Usage) bool { return u.CostUSD != nil || u.Calls == 0 }
+	if known(u) && known(more) && cmp.Or(u.CostUSD, more.CostUSD) != nil {
+		total.CostUSD = new(total.Answers.CostUSD + total.Judge.CostUSD)
+	}
+	return total
+}
+
 // Cost returns what some tokens cost, in dollars.
 func Cost(p config.Price, u adapters.Usage) float64 {
 	// That is what a token written to the prompt cache costs, in plain ones. Anthropic and OpenAI agree on it.

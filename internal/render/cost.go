@@ -64,6 +64,12 @@ func Limit(h *report.Header) string {
 	return "max-calls"
 }
 
+// LimitReached reports whether a run has spent all that it may, or was refused since it would need more.
+func LimitReached(h *report.Header) bool {
+	return h.Budget.MaxCalls > 0 && h.Usage.Calls >= h.Budget.MaxCalls || Limit(h) == "max-cost" ||
+		h.Stopped != nil && (h.Stopped.Code == report.OverBudget || h.Stopped.Code == report.OverCost)
+}
+
 // PerRequest says what an edit adds to each request that loads the target: "+30 tokens".
 func PerRequest(t report.Target) string {
 	switch change := t.Size.New - t.Size.Old; {

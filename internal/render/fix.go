@@ -218,11 +218,10 @@ func proofFault(f *report.Fix, p report.FixProof) string {
 }
 
 func fixShortfall(f *report.Fix) string {
-	spent := f.Budget.MaxCalls > 0 && f.Usage.Calls >= f.Budget.MaxCalls || Limit(&f.Header) == "max-cost"
 	switch {
 	case f.Stopped != nil || f.Status != report.Completed:
 		return "No fix is proved."
-	case spent:
+	case LimitReached(&f.Header):
 		return fmt.Sprintf("No fix is proved: the budget ended first. Raise %s.", Limit(&f.Header))
 	case f.Check != nil && f.Check.Verdict == verdict.Incomplete:
 		return "No fix was looked for: the check is incomplete. `ruletrial check` says why."

@@ -12,13 +12,19 @@ import (
 )
 
 // Links are where a comment points its reader. They are trusted, and may be empty.
-type Links struct{ Artifact, Run string }
+type Links struct {
+	Artifact, Run string
+	// Fix is what a blocked pull request is offered.
+	Fix Offer
+}
 
 // room is how much of a report a comment shows.
 type room struct {
 	// rows bounds the table, lines each list, examples the cases shown and answer the characters of each answer.
 	rows, lines, examples, answer int
 }
+
+var fullRoom = room{rows: 160, lines: 40, examples: 8, answer: 2400}
 
 func (r room) less() room { return room{r.rows / 2, r.lines / 2, r.examples / 2, r.answer * 2 / 3} }
 
@@ -32,7 +38,7 @@ func Markdown(r report.Report, links Links, limit int) string {
 		sheet := SheetOf(r)
 		write = func(m *markdown) { m.sheet(sheet, links) }
 	}
-	for r := (room{rows: 160, lines: 40, examples: 8, answer: 2400}); ; r = r.less() {
+	for r := fullRoom; ; r = r.less() {
 		m := markdown{room: r}
 		if write(&m); m.Len() <= limit || r.rows == 0 {
 			return m.String()
@@ -45,9 +51,10 @@ func commentOn(g *report.Gate, links Links) func(*markdown) {
 	all := placedExamples(targets)
 	return func(m *markdown) {
 		m.gate, m.targets, m.shown = g, targets, all[:min(len(all), m.examples)]
-		m.verdict()
+		m.verdict(links.Fix)
 		m.partings()
 		m.blame()
+		m.offer(links.Fix)
 		m.table()
 		m.coverage()
 		open, folded := notesOn(g, true)
@@ -84,9 +91,10 @@ func (m *markdown) text(s string) string { return inMarkdown(words.Clip(s, m.ans
 
 func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Bad: "❌"}[t] }
 
-func (m *markdown) verdict() {
+func (m *markdown) verdict(fix Offer) {
 	g := m.gate
-	m.opening(OverallTone(g), "ruletrial", Title(g), "**"+m.text(GateStatus(g))+"** "+m.text(Headline(g)), nextInComment(g))
+	m.opening(OverallTone(g), "ruletrial", Title(g), "**"+m.text(GateStatus(g))+"** "+m.text(Headline(g)),
+		nextInComment(g, fix))
 }
 
 // opening writes a heading, what happened, which is Markdown already, and the next step. They are three lines when

@@ -18,12 +18,12 @@ import (
 // NextStep says what the reader of a gate's report does now, in sentences that follow "Next:". It is never
 // empty, and names only what works where the run started.
 func NextStep(g *report.Gate) Prose {
-	return adviser{g, g.Origin.Door == report.PullRequest}.next()
+	return adviser{Gate: g, onPull: g.Origin.Door == report.PullRequest}.next()
 }
 
 // nextInComment is NextStep for Markdown, which after a local run shows what a pull request would get.
-func nextInComment(g *report.Gate) Prose {
-	return adviser{g, g.Origin.Door != report.Workflow && isEdit(g)}.next()
+func nextInComment(g *report.Gate, fix Offer) Prose {
+	return adviser{g, g.Origin.Door != report.Workflow && isEdit(g), fix}.next()
 }
 
 // isEdit tells a change in a repository from a run against a baseline, and from two files that compare was given.
@@ -34,6 +34,7 @@ const toWait = "Wait for the run to end. If it was killed, run it again."
 type adviser struct {
 	*report.Gate
 	onPull bool
+	fix    Offer
 }
 
 func (a adviser) next() Prose {
@@ -131,6 +132,8 @@ func (a adviser) regression(t report.Target) Prose {
 		return say("Run {} to find the rules that do harm.", ruletrial("audit").path(t.Path).again(a.Origin).prose())
 	case a.Against == report.AnotherModel:
 		return say("Keep the old model, or reword the instructions for the new one and run this again.")
+	case a.fix.next() != nil:
+		step = a.fix.next()
 	case isEdit(a.Gate):
 		step = say("Run {} for a proved patch.", fixOf(a.Gate, t).prose())
 	default:

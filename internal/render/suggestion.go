@@ -14,8 +14,32 @@ const (
 	BaseEdited    Obstacle = "base_edited"
 	OtherEncoding Obstacle = "other_encoding"
 	Unprintable   Obstacle = "unprintable"
+	WholeFile     Obstacle = "whole_file"
+	TooLarge      Obstacle = "too_large"
 	NotPosted     Obstacle = "not_posted"
+	CannotWrite   Obstacle = "cannot_write"
 )
+
+var obstacles = map[Obstacle]string{
+	OutsideDiff:   "no line of the pull request's diff can carry a part of it",
+	BaseEdited:    "the base branch has changed that place too (update the branch before you apply it)",
+	OtherEncoding: "a suggestion cannot keep the file's encoding or line ends",
+	Unprintable:   "it has characters that do not show",
+	WholeFile:     "it restores or deletes a file or a link",
+	TooLarge:      "it is too large for a review",
+	NotPosted:     "the review could not be posted",
+	CannotWrite:   "this job could not write to the pull request",
+}
+
+// Review returns the body of the review that suggests a fix in so many parts.
+func Review(o Offer, parts int) string {
+	text := "**ruletrial** suggests a fix for the regression. " + inMarkdown(string(o.Summary)) + o.evidence() + "\n"
+	if parts > 1 {
+		text += fmt.Sprintf("\nIts %d suggestions were proved together, and none alone. "+
+			"Under Files changed, add them all to one batch.\n", parts)
+	}
+	return text
+}
 
 // Suggestible reports whether a reader of a suggestion would see all of its text.
 func Suggestible(text string) bool { return visible(text) == text }
