@@ -4,6 +4,8 @@ package secret
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 )
@@ -13,21 +15,88 @@ const Mark = "[redacted]"
 
 // Remover finds secrets by their shape and their surroundings, and remembers each, so that it also goes
 // where nothing gives it away. It is not safe for concurrent use.
-type Remover struct{ known []string }
+type Remover struct {
+	known map[string]bool
+	homes *regexp.Regexp
+}
 
 // NewRemover returns a Remover that knows the keys and the home folder in an environment.
-func NewRemover(env []string) *Remover { return &Remover{environ.Env(env).Keys()} }
+func NewRemover(env []string) *Remover {
+	e := environ.Env(env)
+	r := &Remover{known: map[string]bool{}, homes: homes(e.Get("HOME"), e.Get("USERPROFILE"))}
+	for _, key := range e.Keys() {
+		// Local servers are given placeholders such as "x" and "ollama".
+		if len(key) >= 8 {
+			r.Remember(key)
+		}
+	}
+	for _, value := range Labelled(strings.Join(env, "\n")) {
+		r.Remember(value)
+	}
+	return r
+}
 
-var (
-	token = regexp.MustCompile(`\b(?:sk-|gh[pousr]_|AKIA)[\w-]{16,}`)
-	home  = regexp.MustCompile(`/(?:home|Users)/[\w.-]+`)
-)
+// Remember has a value removed from every later text.
+func (r *Remover) Remember(value string) { r.known[strings.Clone(value)] = true }
 
-// Learn remembers the secrets in a text.
-func (r *Remover) Learn(text string) { r.known = append(r.known, token.FindAllString(text, -1)...) }
+// span is a range of a text's bytes.
+type span struct{ start, end int }
 
-// Clean returns a text without its secrets and those learned before, and with "~" for a home folder.
+// Clean returns a text without its secrets and those met before, and with "~" for a home folder.
 func (r *Remover) Clean(text string) string {
-	r.Learn(text)
-	return home.ReplaceAllString(environ.Redact(text, r.known), "~")
+	found := slices.Concat(byRules(text), byLabels(text))
+	for _, s := range found {
+		if value := text[s.start:s.end]; distinctive(value) {
+			r.Remember(value)
+		}
+	}
+	found = append(found, byChance(text)...)
+	for value := range r.known {
+		for from := 0; ; {
+			i := strings.Index(text[from:], value)
+			if i < 0 {
+				break
+			}
+			from += i + len(value)
+			found = append(found, span{from - len(value), from})
+		}
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
+	var out strings.Builder
+	end := 0
+	for i, s := range found {
+		if i == 0 || s.start > end {
+			out.WriteString(text[end:s.start] + Mark)
+		}
+		end = max(end, s.end)
+	}
+	return r.homes.ReplaceAllString(out.String()+text[end:], "${1}${3}~${2}")
+}
+
+// distinctive reports whether a value can be removed wherever it stands. A password such as "postgres" cannot.
+func distinctive(value string) bool {
+	return len(value) <= 512 && !strings.Contains(value, Mark) &&
+		(len(value) >= 16 || len(value) >= 6 && mixed(value))
+}
+
+// mixed reports whether a value has both letters and digits.
+func mixed(value string) bool {
+	return strings.ContainsAny(value, "0123456789") && strings.ToLower(value) != strings.ToUpper(value)
+}
+
+// homes matches a home folder of any system. Its first or third group comes before it, and its second after it.
+func homes(own ...string) *regexp.Regexp {
+	const name = `[\pL\pN_](?:[\pL\pN_.@-]*[\pL\pN_])?`
+	var folders string
+	for _, folder := range own {
+		// A container's home may be "/" or "/tmp".
+		if folder = strings.TrimRight(folder, `/\`); strings.Count(folder, "/")+strings.Count(folder, `\`) > 1 {
+			folders += regexp.QuoteMeta(strings.ToValidUTF8(folder, "\uFFFD")) + `\b|`
+		}
+	}
+	return regexp.MustCompile(`(^|\\[nrt]|-[A-Za-z]|[^\w.~-])(?:` + folders +
+		`(?i:[a-z]:[/\\]+Users[/\\]+)(?:` + name + `(?: ` + name + `){1,2}([/\\])|` + name + `)|` +
+		`(?:/var|/usr|(?:/mnt|/cygdrive)?/[a-z])?/(?:home|Users)/` + name + `|/root\b)|` +
+		// Claude Code names folders after a path, with dashes for its slashes.
+		`([/\\])(?:[A-Z]-)?-(?:home|Users)-[^\s/\\-]+`)
 }

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -77,7 +76,7 @@ func (c *claude) read(record []byte) bool {
 	}
 	switch a := l.Attachment; {
 	case l.Type == "user" && !l.Meta && !l.Summary && l.Origin.human():
-		c.user(blocks, cmp.Or(l.Parent, "start"))
+		c.user(blocks, l.Parent)
 	case l.Type == "assistant" && l.Message.Model != "<synthetic>":
 		c.assistant(blocks)
 	case a.Type == "queued_command" && a.Mode == "prompt" && !a.Meta && a.Origin.human():
@@ -92,7 +91,7 @@ func (c *claude) assistant(blocks []claudeBlock) {
 		case "text":
 			c.say(b.Text)
 		case "tool_use":
-			c.act(b.ID, actionOf(b.Name, b.Input))
+			c.act(b.ID, actionsOf(b.Name, b.Input)...)
 		}
 	}
 }
@@ -132,16 +131,9 @@ func claudeWords(text string) string {
 }
 
 var (
-	// wrapped starts a text that a CLI has put in the user's mouth. No tag of HTML has a dash or an underscore.
-	wrapped      = regexp.MustCompile(`^\s*<([a-z]+(?:[-_][a-z]+)+)[ >]`)
 	claudeExit   = regexp.MustCompile(`^Exit code (\d+)\n?`)
 	claudeNumber = regexp.MustCompile(`(?m)^ *\d+[\t→]`)
 )
-
-// injected reports whether a text is wholly the markup in which CLIs tell the model of their own doings.
-func injected(text string) bool {
-	return wrapped.MatchString(text) && strings.HasSuffix(strings.TrimSpace(text), ">")
-}
 
 func (c *claude) result(b claudeBlock) {
 	output := without(b.Content.String(), "system-reminder")
@@ -163,5 +155,5 @@ func (c *claude) result(b claudeBlock) {
 	} else if a.Kind == ReadFile {
 		output = claudeNumber.ReplaceAllString(output, "")
 	}
-	a.finish(output, code)
+	c.finish(b.Call, output, code)
 }

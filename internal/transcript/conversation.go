@@ -1,9 +1,13 @@
 package transcript
 
 import (
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ruletrial/ruletrial/internal/secret"
 )
 
 const (
@@ -13,6 +17,10 @@ const (
 	recentTurns = 8
 	// Of a long turn the first actions stay, and the last.
 	firstActions, mostActions = 6, 20
+	// held is the most bytes of a text that are remembered. Far fewer are left once it is clean.
+	held = 12 << 10
+	// mostLabelled bounds the secrets that are remembered from outside the excerpts.
+	mostLabelled = 1000
 )
 
 // conversation follows one transcript, whatever its format, and remembers only its last turns.
@@ -23,9 +31,11 @@ type conversation struct {
 	line int
 	time time.Time
 	dir  string
-	// home is where the conversation started, and hash the digest by which Gemini CLI names that folder.
-	home, hash string
-	subagent   bool
+	// home is where the conversation started.
+	home     string
+	subagent bool
+	// labelled has the values that were called secrets anywhere in it, since an excerpt may hold one bare.
+	labelled map[string]bool
 
 	turns []*turn
 	// manner is how the person's next words come.
@@ -50,6 +60,21 @@ func (c *conversation) workIn(dir string) {
 	}
 }
 
+var escapeCode = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+
+// hold returns as much of a text as is remembered, without the colours that could split a secret.
+func (c *conversation) hold(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapeCode.ReplaceAllString(text, "")
+	}
+	for _, value := range secret.Labelled(text) {
+		if len(c.labelled) < mostLabelled {
+			c.labelled[strings.Clone(value)] = true
+		}
+	}
+	return clip(text, held)
+}
+
 // current returns the turn under way. What an agent does before anyone has spoken belongs to none.
 func (c *conversation) current() *turn {
 	if len(c.turns) == 0 {
@@ -60,7 +85,7 @@ func (c *conversation) current() *turn {
 
 // ask starts a turn with a person's words.
 func (c *conversation) ask(words, mark string) {
-	if words = strings.TrimSpace(words); words == "" {
+	if words = c.hold(strings.TrimSpace(words)); words == "" {
 		return
 	}
 	c.offer(words)
@@ -102,7 +127,7 @@ func (c *conversation) interrupt() {
 
 // refuse marks an action as refused. The person's reason may be empty, and then comes with their next turn.
 func (c *conversation) refuse(call, reason string) {
-	if a := c.action(call); a != nil {
+	for a := range c.actions(call) {
 		a.Refused, a.Output, a.ExitCode = true, "", 0
 	}
 	c.manner = Refused
@@ -111,35 +136,65 @@ func (c *conversation) refuse(call, reason string) {
 
 func (c *conversation) say(text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		c.current().Answer = text
+		c.current().Answer = c.hold(text)
 	}
 }
 
-// act adds an action, or replaces the one that has the same call.
-func (c *conversation) act(call string, a Action) {
-	if a.Kind == Shell {
-		a.Dir = resolve(c.dir, a.Dir)
-	} else if a.Path != "" {
-		a.Path = resolve(c.dir, a.Path)
-	}
-	if known := c.action(call); known != nil {
-		*known = a
-		return
-	}
+// act adds the actions of a call, in place of those that it had.
+func (c *conversation) act(call string, actions ...Action) {
 	t := c.current()
-	if len(t.Actions) == mostActions {
-		t.Actions = slices.Delete(t.Actions, firstActions, firstActions+1)
-		t.calls = slices.Delete(t.calls, firstActions, firstActions+1)
-		t.Omitted++
+	for i := len(t.calls) - 1; i >= 0 && call != ""; i-- {
+		if t.calls[i] == call {
+			t.drop(i)
+		}
 	}
-	t.Actions, t.calls = append(t.Actions, a), append(t.calls, call)
+	for _, a := range actions {
+		if a.Kind == Shell {
+			a.Dir = resolve(c.dir, a.Dir)
+		} else if a.Path != "" {
+			a.Path = resolve(c.dir, a.Path)
+		}
+		for _, text := range a.texts() {
+			*text = c.hold(*text)
+		}
+		if len(t.Actions) == mostActions {
+			t.drop(firstActions)
+			t.Omitted++
+		}
+		t.Actions, t.calls = append(t.Actions, a), append(t.calls, call)
+	}
 }
 
-// action returns the action of a call in the turn under way, or nil.
+func (t *turn) drop(i int) {
+	t.Actions, t.calls = slices.Delete(t.Actions, i, i+1), slices.Delete(t.calls, i, i+1)
+}
+
+// finish gives a call its result. What a tool says of a write that went well tells nothing.
+func (c *conversation) finish(call, output string, exitCode int) {
+	output = c.hold(output)
+	for a := range c.actions(call) {
+		if a.ExitCode = exitCode; exitCode != 0 || a.Kind != WriteFile && a.Kind != EditFile {
+			a.Output = output
+		}
+	}
+}
+
+// actions returns those of a call in the turn under way. A patch has one for each file.
+func (c *conversation) actions(call string) iter.Seq[*Action] {
+	return func(yield func(*Action) bool) {
+		t := c.current()
+		for i := range t.calls {
+			if t.calls[i] == call && !yield(&t.Actions[i]) {
+				return
+			}
+		}
+	}
+}
+
+// action returns the first action of a call in the turn under way, or nil.
 func (c *conversation) action(call string) *Action {
-	t := c.current()
-	if i := slices.Index(t.calls, call); i >= 0 && call != "" {
-		return &t.Actions[i]
+	for a := range c.actions(call) {
+		return a
 	}
 	return nil
 }

@@ -128,8 +128,11 @@ func (e *Excerpt) texts() []*string {
 func (t *Turn) texts() []*string {
 	texts := []*string{&t.Request, &t.Answer}
 	for i := range t.Actions {
-		a := &t.Actions[i]
-		texts = append(texts, &a.Tool, &a.Command, &a.Path, &a.Dir, &a.Input, &a.Output)
+		texts = append(texts, t.Actions[i].texts()...)
 	}
 	return texts
+}
+
+func (a *Action) texts() []*string {
+	return []*string{&a.Tool, &a.Command, &a.Path, &a.Dir, &a.Input, &a.Output}
 }

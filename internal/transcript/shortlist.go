@@ -1,0 +1,101 @@
+package transcript
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/secret"
+)
+
+// mostRaw is the most bytes of excerpts that wait to be cleaned. Cleaning is slow, and most are displaced first.
+const mostRaw = 8 << 20
+
+// shortlist keeps the clearest corrections of those that it is offered.
+type shortlist struct {
+	most    int
+	secrets *secret.Remover
+	counts  *Counts
+	seen    recent
+	best    []*candidate
+}
+
+type candidate struct {
+	Excerpt
+	clarity clarity
+	// root is the folder that its paths are to be relative to, and labelled the secrets of its conversation.
+	root     string
+	labelled map[string]bool
+	// raw is its size, until it is clean.
+	raw int
+}
+
+func (s *shortlist) offer(c *candidate) {
+	// A resumed or forked session repeats its past, in the same file or another.
+	if s.seen.again(c.Turn.Request + "\x00" + c.Correction) {
+		return
+	}
+	s.counts.FollowUps++
+	if c.clarity = clarityOf(c.Correction, c.Manner); c.clarity == unlikely {
+		return
+	}
+	s.counts.Corrections++
+	for _, text := range c.texts() {
+		c.raw += len(*text)
+	}
+	// Of two that are equal in both, the later in a file is the newer.
+	i, _ := slices.BinarySearchFunc(s.best, c, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.clarity, a.clarity), b.Time.Compare(a.Time))
+	})
+	if s.best = slices.Insert(s.best, i, c); len(s.best) > s.most {
+		s.best = slices.Delete(s.best, s.most, len(s.best))
+		s.counts.Left++
+	}
+	raw := 0
+	for _, c := range s.best {
+		if raw += c.raw; raw > mostRaw {
+			s.clean(c)
+		}
+	}
+}
+
+// clean takes the secrets out of a candidate, and only then clips it.
+func (s *shortlist) clean(c *candidate) {
+	if c.raw == 0 {
+		return
+	}
+	for i := range c.Turn.Actions {
+		a := &c.Turn.Actions[i]
+		for _, name := range []*string{&a.Path, &a.Dir} {
+			if rest, ok := inside(c.root, *name); ok {
+				*name = rest
+			}
+		}
+	}
+	relative := relativeTo(c.root)
+	for _, text := range c.texts() {
+		*text = s.secrets.Clean(relative(strings.ToValidUTF8(*text, "\uFFFD")))
+	}
+	c.clip()
+	c.raw = 0
+}
+
+// excerpts returns the shortlist, once every transcript has been read.
+func (s *shortlist) excerpts() (all []Excerpt) {
+	for _, c := range s.best {
+		for value := range c.labelled {
+			if slices.ContainsFunc(c.texts(), func(text *string) bool { return strings.Contains(*text, value) }) {
+				s.secrets.Remember(value)
+			}
+		}
+		s.clean(c)
+	}
+	for _, c := range s.best {
+		// A secret may have been given away only by a later text.
+		for _, text := range c.texts() {
+			*text = s.secrets.Clean(*text)
+		}
+		all = append(all, c.Excerpt)
+	}
+	return all
+}
