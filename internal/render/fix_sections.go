@@ -98,9 +98,9 @@ func heldOut(f *report.Fix, target string, held []string) string {
 
 // fixRow has a case's trials: those of the proof's gate if it is fixed, and else those that show it failing.
 func fixRow(f *report.Fix, c report.FixCase) CaseRow {
-	row := CaseRow{Name: Name(c.Spec.ID), Case: c.Spec, Mark: Failing, Trials: derive.TrialsOf(f.Check, c)}
+	row := CaseRow{Name: Name(c.Spec.ID), Case: c.Spec, Mark: Failing, Status: Lost, Trials: derive.TrialsOf(f.Check, c)}
 	if f.Patch != nil && !c.PassesAlready() {
-		row.Mark, row.Score, row.Trials = Passing, "fixed", derive.TrialsOf(f.LastProof().Gate, c)
+		row.Mark, row.Status, row.Score, row.Trials = Passing, Fixed, string(Fixed), derive.TrialsOf(f.LastProof().Gate, c)
 		return row
 	} else if c.Before != nil {
 		return scoreRow(*c.Before, c.Spec, fix.FirstLook)
@@ -140,7 +140,7 @@ func recoveryRow(f *report.Fix, c report.FixCase) Row {
 
 // searchSection tells what became of the candidates, and shows the patch.
 func searchSection(f *report.Fix) Section {
-	s := Section{Path: "Patch", Label: "none", Tone: Bad, Blocks: fixBlocks(f)}
+	s := Section{Path: "Patch", Label: "none", Tone: Bad, Blocks: fixBlocks(f), Overall: true}
 	note := func(level diag.Level, format string, args ...any) {
 		d := diag.Diagnostic{Level: level, Message: fmt.Sprintf(format, args...)}
 		if !slices.ContainsFunc(s.Notes, func(n diag.Diagnostic) bool { return n.Message == d.Message }) {

@@ -294,8 +294,8 @@ func turnRow(t report.HistoryTarget, k int, turn report.Turn) CaseRow {
 		row.Trials, row.Remark = t.Cases[i].Between(k-1, k), ""
 	}
 	remark += fmt.Sprintf("; lost %d of %s", turn.Losses, words.Count(turn.Total(), "fresh trial"))
-	if row.Score, row.Mark = passedOf(after.Score), Failing; turn.Standing == verdict.Doubted {
-		remark, row.Mark = remark+", which does not confirm a fall", Unsettled
+	if row.Score, row.Mark, row.Status = passedOf(after.Score), Failing, Fell; turn.Standing == verdict.Doubted {
+		remark, row.Mark, row.Status = remark+", which does not confirm a fall", Unsettled, Unconfirmed
 	}
 	row.Remark = strings.TrimSuffix(remark+"; "+row.Remark, "; ")
 	return row

@@ -51,6 +51,10 @@ func scoreRow(s report.CaseScore, c suite.Case, planned int) CaseRow {
 		row.Mark = Failing
 	}
 	row.Remark = strings.Join(remarks, "; ")
+	row.Status = map[Mark]Status{Failing: FailsCheck, Broken: NoResult, Unsettled: NoResult, Passing: Passes}[row.Mark]
+	if row.Mark == Unsettled && s.Ungraded > 0 {
+		row.Status = NotGraded
+	}
 	return row
 }
 

@@ -47,6 +47,8 @@ type Section struct {
 	RowsOffPage bool
 	// CasesInBrief has the terminal list only the first few cases, where the rows count them all.
 	CasesInBrief bool
+	// Overall marks a section that is about no one target. Its Path is only a heading.
+	Overall bool
 }
 
 // Mark is how a row stands, as a test's result.
@@ -77,6 +79,7 @@ type CaseRow struct {
 	// Score is like "1/6", and Remark says what was wrong.
 	Name, Score, Remark string
 	Mark                Mark
+	Status              Status
 	Case                suite.Case
 	Trials              []report.Trial
 	// Spelled has the terminal print the trials too. It lists a case that passes only if this is set.

@@ -33,9 +33,26 @@ const (
 	Tied    Status = "tied"
 )
 
+// The statuses that only studies and drafted cases have.
+const (
+	// Passes is an answer that was graded alone, or a case all of whose answers pass. Its opposite is FailsCheck.
+	Passes Status = "passing"
+	// NotGraded is an answer that neither a check nor the judge spoke on, or a case with one.
+	NotGraded Status = "not graded"
+	// Fell is a case that a past commit made worse.
+	Fell Status = "fell"
+	// Fixed is a case that a proved patch mends.
+	Fixed Status = "fixed"
+	// Drafted is a case that a model wrote, and that counts towards no result.
+	Drafted Status = "drafted"
+)
+
+// Fails reports whether a case with the status is held against the instructions.
+func (s Status) Fails() bool { return s == Lost || s == Fell || s == FailsCheck }
+
 // Statuses lists them all, the weightiest first.
 func Statuses() []Status {
-	return []Status{Lost, FailsCheck, NoResult, Unconfirmed, Unclear, Won, Tied}
+	return []Status{Lost, Fell, FailsCheck, NoResult, Unconfirmed, Unclear, NotGraded, Fixed, Won, Tied, Passes, Drafted}
 }
 
 // StatusesOf returns the status of each of a comparison's cases.
@@ -67,6 +84,12 @@ func unconfirmed(c report.Case) bool {
 
 // TrialStatus returns how a trial with two answers ended.
 func TrialStatus(t report.Trial) Status { return outcome(t.Status, t.Better) }
+
+// ResultStatus returns how a trial with one answer ended.
+func ResultStatus(r report.Result) Status {
+	known := map[report.Result]Status{report.Pass: Passes, report.Fail: FailsCheck, report.Ungraded: NotGraded}
+	return cmp.Or(known[r], NoResult)
+}
 
 func outcome(s report.Status, better verdict.Outcome) Status {
 	if s != report.Evaluated {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
@@ -20,8 +21,8 @@ type coverage struct {
 
 // share is the rules of one standing. From and Width place them on a bar of all the rules' tokens.
 type share struct {
-	Standing    audit.Standing
-	Name, Size  string
+	Status      render.Status
+	Size        string
 	From, Width int
 }
 
@@ -33,10 +34,11 @@ type coveredFile struct {
 // passage is a rule, or lines between two.
 type passage struct {
 	Lines []numbered
-	// The rest is set for a rule.
-	Standing               audit.Standing
-	Name, Tokens, Evidence string
-	Trimmed                bool
+	// The rest is set for a rule, and its Status once there have been trials.
+	Anchor           anchor
+	Status           render.Status
+	Tokens, Evidence string
+	Trimmed          bool
 	// Example is a trial that shows what the rule does, for the request Input.
 	Example *trial
 	Input   string
@@ -55,9 +57,20 @@ func (c coverage) Tokens() (sum int) {
 	return sum
 }
 
-func newCoverage(a *report.Audit, t report.AuditTarget) (c coverage) {
+// statusOf lets a rule be counted and filtered as a case is.
+func statusOf(s audit.Standing) render.Status { return render.Status(render.StandingName(s)) }
+
+func standings() (all []render.Status) {
+	for _, s := range render.Standings() {
+		all = append(all, statusOf(s))
+	}
+	return all
+}
+
+func (b builder) addCoverage(to *target, a *report.Audit, t report.AuditTarget) {
+	var c coverage
 	for _, standing := range render.Standings() {
-		s, rules := share{Standing: standing, Name: render.StandingName(standing), From: c.Tokens()}, 0
+		s, rules := share{Status: statusOf(standing), From: c.Tokens()}, 0
 		for _, r := range t.Rules {
 			if r.Standing == standing {
 				rules, s.Width = rules+1, s.Width+r.Tokens
@@ -78,10 +91,15 @@ func newCoverage(a *report.Audit, t report.AuditTarget) (c coverage) {
 			if r.Path != f.Path || r.Line <= next || r.EndLine > len(lines) {
 				continue
 			}
-			p := passage{Lines: lines[r.Line-1 : r.EndLine], Standing: r.Standing, Name: render.StandingName(r.Standing),
+			name := strconv.Itoa(r.Line)
+			if r.Path != t.Path {
+				name = r.Path + "/" + name
+			}
+			p := passage{Lines: lines[r.Line-1 : r.EndLine], Anchor: b.under(to.Anchor, name),
 				Tokens: words.Count(r.Tokens, "token"), Trimmed: r.Trimmed}
 			if a.Model != "" {
-				p.Evidence = render.RuleEvidence(a, t, r)
+				p.Status, p.Evidence = statusOf(r.Standing), render.RuleEvidence(a, t, r)
+				to.Counts[p.Status]++
 			}
 			p.Example, p.Input = proofOf(a, r, left)
 			shown.Passages, next = append(shown.Passages, passage{Lines: lines[next : r.Line-1]}, p), r.EndLine
@@ -89,7 +107,10 @@ func newCoverage(a *report.Audit, t report.AuditTarget) (c coverage) {
 		shown.Passages = append(shown.Passages, passage{Lines: lines[next:]})
 		c.Files = append(c.Files, shown)
 	}
-	return c
+	// The label would only repeat the counts.
+	if to.Figure = (&figure{"coverage", c}); len(to.Counts) > 0 && len(t.Reasons) == 0 {
+		to.Label = ""
+	}
 }
 
 // proofOf returns a trial that spoke for a rule's standing, if there is one, and its case's input.

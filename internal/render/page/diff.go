@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
@@ -20,13 +18,6 @@ const (
 	openLines = 40
 	maxLines  = 2000
 )
-
-// change is what happened to a target's texts.
-type change struct {
-	// Apart holds the blamed hunks that no unfolded diff shows.
-	Apart []block
-	Diffs []diff
-}
 
 // diff compares loaded texts. It has no line numbers, since imports and front matter
 // make those of a loaded text differ from the file's.
@@ -48,65 +39,51 @@ type block struct {
 // line has the Tag ins, del or "". Changed is the part that differs from its counterpart.
 type line struct{ Tag, Before, Changed, After string }
 
-func newChange(t report.Target) (ch change) {
-	inView := map[instructions.Hunk]bool{}
-	add := func(view string, texts report.Sides[string]) {
-		d, marked := newDiff(texts, t.Blame)
-		if len(d.Blocks) == 0 {
-			return
-		}
-		d.View, d.Open = view, len(ch.Diffs) == 0 && length(d.Blocks) <= openLines
-		for _, h := range marked {
-			inView[h] = inView[h] || d.Open
-		}
-		// A folded diff leaves the blame to the quotation above it.
-		for i := 0; !d.Open && i < len(d.Blocks); i++ {
-			d.Blocks[i].Blame = ""
-		}
-		ch.Diffs = append(ch.Diffs, d)
+// blame quotes the hunks that caused a regression.
+func blame(hunks []instructions.Hunk) (blocks []block) {
+	for _, h := range hunks {
+		blocks = append(blocks, block{Lines: changed(split(h.Removed), split(h.Added)), Blame: render.Place(h)})
 	}
-	if c := t.Comparison; c != nil {
-		add("", c.Instructions)
-		for _, name := range slices.Sorted(maps.Keys(c.Views)) {
-			// An agent run's text is a part of the main one, whose diff has all its changes.
-			if !plan.IsAgentView(name) || tidy(c.Instructions.Old) == tidy(c.Instructions.New) {
-				add(name, c.Views[name].Instructions)
-			}
-		}
-	}
-	for _, h := range t.Blame {
-		if !inView[h] {
-			ch.Apart = append(ch.Apart, block{Lines: changed(split(h.Removed), split(h.Added)), Blame: render.Place(h)})
-		}
-	}
-	ch.Apart = bounded(ch.Apart)
-	return ch
+	return bounded(blocks)
 }
 
-// newDiff also returns the blamed hunks that it marked.
-func newDiff(texts report.Sides[string], blamed []instructions.Hunk) (d diff, marked []instructions.Hunk) {
-	old := tidy(texts.Old)
-	edits := instructions.Edits(old, tidy(texts.New))
-	places := map[int]string{}
-	for _, h := range blamed {
-		same := func(e udiff.Edit) bool { return old[e.Start:e.End] == h.Removed && e.New == h.Added }
-		// Of two edits with the same text, the report does not say which one it was.
-		if i := slices.IndexFunc(edits, same); i >= 0 && !slices.ContainsFunc(edits[i+1:], same) {
-			places[i], marked = render.Place(h), append(marked, h)
+// diffs shows what happened to a target's texts. Where a part is to blame, the whole starts folded.
+func diffs(t report.Target) (all []diff) {
+	c := t.Comparison
+	if c == nil {
+		return nil
+	}
+	add := func(view string, texts report.Sides[string]) {
+		if d := newDiff(texts); len(d.Blocks) > 0 {
+			d.View, d.Open = view, len(all)+len(t.Blame) == 0 && length(d.Blocks) <= openLines
+			all = append(all, d)
 		}
 	}
+	add("", c.Instructions)
+	for _, name := range slices.Sorted(maps.Keys(c.Views)) {
+		// An agent run's text is a part of the main one, whose diff has all its changes.
+		if !plan.IsAgentView(name) || tidy(c.Instructions.Old) == tidy(c.Instructions.New) {
+			add(name, c.Views[name].Instructions)
+		}
+	}
+	return all
+}
+
+func newDiff(texts report.Sides[string]) (d diff) {
+	old := tidy(texts.Old)
+	edits := instructions.Edits(old, tidy(texts.New))
 	offset := 0
 	for i, e := range edits {
 		removed, added := split(old[e.Start:e.End]), split(e.New)
 		d.Removed, d.Added = d.Removed+len(removed), d.Added+len(added)
 		d.Blocks = append(d.Blocks, unchanged(split(old[offset:e.Start]), min(i, 1)*contextLines, contextLines)...)
-		d.Blocks = append(d.Blocks, block{Lines: changed(removed, added), Blame: places[i]})
+		d.Blocks = append(d.Blocks, block{Lines: changed(removed, added)})
 		offset = e.End
 	}
 	if len(edits) > 0 {
 		d.Blocks = bounded(append(d.Blocks, unchanged(split(old[offset:]), contextLines, 0)...))
 	}
-	return d, marked
+	return d
 }
 
 // tidy ends every line in the same way, so that only what a model would notice differs.

@@ -3,49 +3,20 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
 )
-
-// openTargets is how many of the worst targets start unfolded.
-const openTargets = 3
 
 // maxMissing is the most unavailable commands that a target lists.
 const maxMissing = 50
-
-// content is a report as the template takes it. A gate's has Targets, and a study's Sections.
-type content struct {
-	*report.Header
-	Skipped                                      []instructions.Skipped
-	Sections                                     []section
-	Tone, Title, GateStatus, Headline, Revisions string
-	Usage                                        []string
-	Targets                                      []target
-	Next                                         render.Prose
-	// Totals counts the cases of all targets, for the filter.
-	Totals counts
-	// AgentRuns is true if any case had tools.
-	AgentRuns bool
-}
-
-type target struct {
-	report.Target
-	Tone, Label, Caption, TargetSummary string
-	Open                                bool
-	Facts                               []string
-	Notes                               []diag.Diagnostic
-	Legend, Reach, ToReach              string
-	Unreached                           []untested
-	Change                              change
-	Cases                               []row
-	Counts                              counts
-	Missing                             *missing
-}
 
 // missing lists the commands that a target's runs lacked.
 type missing struct {
@@ -60,63 +31,44 @@ type untested struct {
 	Blocks     []block
 }
 
-// counts sorts cases as the filter does. Concerning ones are also counted by their outcome.
-type counts struct{ All, Concerning, Lost, Won, Tied, Unclear int }
-
-func (c *counts) add(rows []row) {
-	for _, r := range rows {
-		c.All++
-		if r.Concerning {
-			c.Concerning++
-		}
-		switch r.Group {
-		case lost:
-			c.Lost++
-		case won:
-			c.Won++
-		case tied:
-			c.Tied++
-		default:
-			c.Unclear++
-		}
-	}
-}
-
-func toneClass(t render.Tone) string {
-	return [...]string{render.Good: "good", render.Caution: "caution", render.Bad: "bad"}[t]
-}
-
 func newGate(g *report.Gate) content {
-	p := content{Header: &g.Header, Skipped: g.Skipped, Title: render.Title(g), Headline: render.Headline(g),
-		Usage: render.Usage(g), Next: render.NextStep(g)}
-	p.Tone = toneClass(render.OverallTone(g))
+	p := content{Header: &g.Header, Tone: render.OverallTone(g), Title: render.Title(g), Headline: render.Headline(g),
+		Next: render.NextStep(g), Noun: "case", Skipped: g.Skipped, Usage: render.Usage(g)}
 	if !g.DryRun {
 		p.GateStatus = render.GateStatus(g)
 	}
 	if g.Base != "" {
 		p.Revisions = render.Revisions(g)
 	}
-	left := &room{pageRoom}
+	b := newBuilder()
 	for i, t := range render.WorstFirst(g) {
-		shown := newTarget(t, g.DryRun, left)
-		shown.ToReach = render.ToReach(g, t).String()
-		shown.Legend = render.Reworded(g.Baseline, "In each trial the new text")
-		p.AgentRuns = p.AgentRuns || render.HasAgentRuns(t.Comparison)
+		shown := b.gateTarget(g, t)
 		if i == 0 && render.Leads(g) {
-			shown.TargetSummary = ""
+			shown.Summary = ""
 		}
-		shown.Open = i == 0 || i < openTargets && render.ToneOf(t.Verdict) == render.Bad
-		p.Totals.add(shown.Cases)
-		p.Targets = append(p.Targets, shown)
+		shown.Open = i == 0 || i < openTargets && shown.Tone == render.Bad
+		p.Targets, p.AgentRuns = append(p.Targets, shown), p.AgentRuns || render.HasAgentRuns(t.Comparison)
 	}
 	return p
 }
 
-func newTarget(t report.Target, dryRun bool, left *room) target {
-	shown := target{
-		Target: t, Tone: toneClass(render.ToneOf(t.Verdict)), Label: render.Label(t.Verdict), Caption: render.Caption(t),
-		TargetSummary: render.TargetSummary(t), Notes: render.Notes(t), Facts: facts(t),
-		Change: newChange(t), Cases: rows(t, left),
+func (b builder) gateTarget(g *report.Gate, t report.Target) target {
+	shown := target{Anchor: b.under("", t.Path), Caption: render.Caption(t), Tone: render.ToneOf(t.Verdict),
+		Label: render.Label(t.Verdict), Summary: render.TargetSummary(t), Blame: blame(t.Blame),
+		ToReach: render.ToReach(g, t), Notes: render.Notes(t), Facts: facts(t),
+		Legend: render.Reworded(g.Baseline, "In each trial the new text")}
+	shown.setCases(b.gateRows(shown.Anchor, t))
+	if g.DryRun {
+		shown.Label, shown.Summary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
+	}
+	if len(t.CaseIDs) > 0 && len(shown.Cases) == 0 {
+		shown.Summary = strings.TrimSpace(shown.Summary + " Cases: " + strings.Join(t.CaseIDs, ", "))
+	}
+	if t.Status != instructions.Unchanged {
+		shown.Diffs = diffs(t)
+	}
+	if reach := render.Reach(t); reach != "" {
+		shown.Notes = slices.Insert(shown.Notes, 0, diag.Diagnostic{Level: diag.Notice, Message: reach})
 	}
 	if all := render.Unavailable(t); len(all) > 0 {
 		n := min(len(all), maxMissing)
@@ -127,14 +79,59 @@ func newTarget(t report.Target, dryRun bool, left *room) target {
 		lines := bounded([]block{{Lines: changed(split(h.Removed), split(h.Added))}})
 		shown.Unreached = append(shown.Unreached, untested{render.Place(h.Hunk), render.Unreached(h), lines})
 	}
-	if shown.Reach = render.Reach(t); dryRun {
-		shown.Label, shown.TargetSummary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
-	}
-	// As in the comment, drafted cases are advice and stay out of the target's score.
-	if len(t.Drafted) == 0 {
-		shown.Counts.add(shown.Cases)
-	}
 	return shown
+}
+
+// gateRows gives drafted cases a status of their own: they are advice, and count towards no verdict.
+func (b builder) gateRows(parent anchor, t report.Target) (all []row) {
+	c := t.Comparison
+	if c == nil {
+		for _, spec := range t.Drafted {
+			all = append(all, b.untried(parent, spec, render.Drafted))
+		}
+		return all
+	}
+	statuses := render.StatusesOf(c)
+	for _, i := range render.ByConcern(c) {
+		if len(t.Drafted) > 0 {
+			statuses[i] = render.Drafted
+		}
+		all = append(all, b.gateRow(parent, c.Cases[i], c.Suite[i], statuses[i], c.Config.Repeats))
+	}
+	return all
+}
+
+func (b builder) gateRow(parent anchor, c report.Case, spec suite.Case, status render.Status, repeats int) row {
+	r := b.row(parent, spec, status)
+	r.Detail, r.PassRates = beyond(status, render.CaseSummary(c)), render.PassRates(c)
+	if c.FocusTrials > 0 {
+		r.Tags = append(r.Tags, "in focus")
+	}
+	if c.Added {
+		r.Tags = append(r.Tags, "new case")
+	}
+	if c.View != "" && !plan.IsAgentView(c.View) {
+		r.Tags = append(r.Tags, c.View)
+	}
+	// The trial to show first is one that ended as its case did.
+	like := status
+	if status == render.Unconfirmed || status == render.Drafted {
+		like = render.Lost
+	}
+	example := slices.IndexFunc(c.Trials, func(t report.Trial) bool { return render.TrialStatus(t) == like })
+	b.addTrials(&r, spec, c.Trials, max(0, example), render.ConcernOf(c) > render.NoConcern)
+	first := min(repeats, len(r.FirstRound))
+	r.FirstRound, r.Reruns = r.FirstRound[:first], r.FirstRound[first:]
+	return r
+}
+
+// beyond returns what a case's summary says beyond its status, whose label it follows.
+func beyond(status render.Status, summary string) string {
+	name := string(status)
+	for _, said := range []string{"is " + name + ":", name + ",", name} {
+		summary = strings.TrimPrefix(summary, said)
+	}
+	return strings.TrimSpace(strings.Replace(summary, ", "+name, "", 1))
 }
 
 func facts(t report.Target) []string {
@@ -143,9 +140,9 @@ func facts(t report.Target) []string {
 		if length := render.AnswerGrowth(c); length != "" {
 			all = append(all, "Answer length "+length)
 		}
-		policy := "Policy " + string(c.Config.Policy)
+		policy := "Policy strict: a loss counts with no rerun"
 		if c.Config.Policy == config.Confirm {
-			policy += fmt.Sprintf(", alpha %g", c.Config.Alpha)
+			policy = fmt.Sprintf("Policy confirm: at most a %.3g%% chance of a false regression", 100*c.Config.Alpha)
 		}
 		all = append(all, policy)
 	}

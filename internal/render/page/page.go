@@ -44,6 +44,7 @@ func Render(w io.Writer, r report.Report) error {
 	_, err := t.Funcs(template.FuncMap{
 		"count":   words.Count,
 		"skipped": render.Label[instructions.SkipReason],
+		"number":  words.Number,
 		"tone":    toneClass,
 		"style":   func() template.CSS { return template.CSS(style()) },
 		"script":  func() template.JS { return template.JS(script) },
@@ -61,6 +62,10 @@ func Render(w io.Writer, r report.Report) error {
 		return t.Execute(revealing{w}, newGate(g))
 	}
 	return t.Execute(revealing{w}, newStudy(r))
+}
+
+func toneClass(t render.Tone) string {
+	return [...]string{render.Good: "good", render.Caution: "caution", render.Bad: "bad"}[t]
 }
 
 // policy lets the page's own style and script run, and nothing else run or load.

@@ -1,22 +1,12 @@
 package page
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
-	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
-
-// section is one target of a study.
-type section struct {
-	render.Section
-	Tone   string
-	Open   bool
-	Figure *figure
-	Cases  []row
-	Blocks []listing
-}
 
 // figure is what a kind of study draws above a target's table: a template of its own, and the data for it.
 type figure struct {
@@ -24,18 +14,9 @@ type figure struct {
 	data     any
 }
 
-// figureOf returns the figure for a study's target, by its index, or nil.
-func figureOf(s report.Report, target int) *figure {
-	switch s := s.(type) {
-	case *report.History:
-		return historyFigure(s, target)
-	case *report.Run:
-		return &figure{"instructions", clip(s.Targets[target].Instructions)}
-	case *report.Audit:
-		return &figure{"coverage", newCoverage(s, s.Targets[target])}
-	default:
-		return nil
-	}
+type table struct {
+	Columns []string
+	Rows    []render.Row
 }
 
 // listing is a block of a sheet.
@@ -44,33 +25,77 @@ type listing struct {
 	Lines   []line
 }
 
-// The marks of an answer that was graded alone.
-var resultMarks = map[report.Result]mark{report.Pass: "passes", report.Fail: "fails", report.Ungraded: "ungraded",
-	report.CallFailed: failed, report.NotReached: pending}
-
 func newStudy(r report.Report) content {
 	s := render.SheetOf(r)
-	p := content{Header: s.Header, Tone: toneClass(s.Tone), Title: s.Title, Headline: s.Headline, Next: s.Next,
+	p := content{Header: s.Header, Tone: s.Tone, Title: s.Title, Headline: s.Headline, Next: s.Next, Noun: "case",
 		Revisions: s.Kind + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
-	left := &room{pageRoom}
+	b := newBuilder()
 	for i, part := range s.Sections {
-		shown := section{Section: part, Tone: toneClass(part.Tone), Figure: figureOf(r, i),
-			Open: len(s.Sections) <= openTargets || part.Tone != render.Good && len(part.Rows)+len(part.Cases) > 0}
-		for n, c := range part.Cases {
-			shown.Cases = append(shown.Cases, caseRow(c, n == 0, left))
-			p.AgentRuns = p.AgentRuns || c.Case.NeedsTools()
-			if p.Totals.All++; c.Mark != render.Passing {
-				p.Totals.Concerning++
-			}
+		shown := b.section(part)
+		switch r := r.(type) {
+		case *report.History:
+			shown.Figure = historyFigure(r, i)
+		case *report.Run:
+			shown.Figure = &figure{"instructions", clip(r.Targets[i].Instructions)}
+		case *report.Audit:
+			p.Noun = "rule"
+			b.addCoverage(&shown, r, r.Targets[i])
+		case *report.Draft:
+			b.addDrafts(&shown, r.Targets[i])
 		}
-		for _, b := range part.Blocks {
-			if !b.OffPage {
-				shown.Blocks = append(shown.Blocks, newListing(b))
-			}
+		p.AgentRuns = p.AgentRuns || slices.ContainsFunc(part.Cases, func(c render.CaseRow) bool {
+			return c.Case.NeedsTools()
+		})
+		if part.Overall {
+			shown.Open = true
+			p.Outcome = append(p.Outcome, shown)
+		} else {
+			p.Targets = append(p.Targets, shown)
 		}
-		p.Sections = append(p.Sections, shown)
+	}
+	slices.SortStableFunc(p.Targets, func(a, b target) int { return int(b.Tone - a.Tone) })
+	for i := range p.Targets[:min(len(p.Targets), openTargets)] {
+		t := &p.Targets[i]
+		t.Open = i == 0 || len(p.Targets) <= openTargets || t.Tone != render.Good && t.Tally().All > 0
 	}
 	return p
+}
+
+func (b builder) section(s render.Section) target {
+	shown := target{Anchor: b.under("", s.Path), Caption: s.Path, Label: s.Label, Summary: s.Summary, Tone: s.Tone,
+		Notes: s.Notes, Legend: "Each trial"}
+	if len(s.Rows) > 0 && !s.RowsOffPage {
+		shown.Table = &table{s.Columns, s.Rows}
+	}
+	for _, block := range s.Blocks {
+		if !block.OffPage {
+			shown.Listings = append(shown.Listings, newListing(block))
+		}
+	}
+	var rows []row
+	for _, c := range s.Cases {
+		r := b.row(shown.Anchor, c.Case, c.Status)
+		r.Detail, r.Open = beyond(c.Status, strings.Trim(c.Score+" · "+c.Remark, " ·")), c.Spelled
+		b.addTrials(&r, c.Case, c.Trials, c.Telling(), c.Mark != render.Passing)
+		rows = append(rows, r)
+	}
+	shown.setCases(rows)
+	return shown
+}
+
+// addDrafts lists every drafted case in full, tried or not, in place of the table that only names them.
+func (b builder) addDrafts(shown *target, t report.DraftTarget) {
+	rows := shown.Cases
+	for _, c := range t.Cases {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.ID == c.Spec.ID })
+		if i < 0 {
+			rows = append(rows, b.untried(shown.Anchor, c.Spec, render.Drafted))
+		} else if c.Result == report.PassesAnyway {
+			rows[i].Detail += " · with no instructions too"
+		}
+	}
+	shown.Table = nil
+	shown.setCases(rows)
 }
 
 func newListing(b render.Block) listing {
@@ -83,29 +108,4 @@ func newListing(b render.Block) listing {
 		shown.Lines = append(shown.Lines, l)
 	}
 	return shown
-}
-
-func caseRow(c render.CaseRow, first bool, left *room) row {
-	r := row{ID: c.Name, CaseSummary: strings.TrimSuffix(c.Score+" · "+c.Remark, " · "), Fields: fields(c.Case),
-		Concerning: c.Mark != render.Passing, Alarming: c.Mark.Tone() == render.Bad}
-	r.Open = first && r.Alarming || c.Spelled
-	if c.Case.NeedsTools() {
-		r.Tags = []string{"agent run"}
-	}
-	best := c.Telling()
-	for i, t := range c.Trials {
-		shown := newTrial(t, c.Case, left, i == best && left.bytes > 0 || r.Concerning && left.bytes > pageRoom/2)
-		if t.Alone() {
-			shown.Mark, shown.Grounds = resultMarks[derive.Result(t, c.Case)], ""
-			if t.Grading != nil {
-				shown.Judgments = []field{{render.GradingHeading(*t.Grading), clip(t.Grading.Reason)}}
-			}
-		}
-		if r.FirstRound = append(r.FirstRound, shown.Mark); i == best {
-			r.Example = &shown
-		} else {
-			r.Others = append(r.Others, shown)
-		}
-	}
-	return r
 }
