@@ -3,6 +3,8 @@ package page_test
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -16,7 +18,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
-func html(t testing.TB, g *report.Gate) string {
+func html(t testing.TB, g report.Report) string {
 	t.Helper()
 	var out bytes.Buffer
 	err := page.Render(&out, g)
@@ -28,7 +30,7 @@ func html(t testing.TB, g *report.Gate) string {
 }
 
 // shows checks that the page's body has these texts in this order, and none of those that start with "!".
-func shows(t *testing.T, g *report.Gate, texts ...string) {
+func shows(t *testing.T, g report.Report, texts ...string) {
 	t.Helper()
 	_, body, _ := strings.Cut(html(t, g), "<body>")
 	body, _, _ = strings.Cut(body, "<script>")
@@ -49,39 +51,141 @@ func regression() *report.Gate {
 	return rt.Gate(rt.Target("AGENTS.md", rt.Script{ID: "greeting", Trials: "T"}, rt.Script{ID: "deploy", Trials: "LCL"}))
 }
 
-// mixed has a target of every kind.
-func mixed() *report.Gate {
-	drafted := rt.Target("skills/review/SKILL.md", rt.Script{ID: "summary", Trials: "T"})
+// everyStatus has a target of every kind, a case of every status, and one id in two targets.
+func everyStatus() *report.Gate {
+	drafted := rt.Target("skills/review/SKILL.md", rt.Script{ID: "summary", Trials: "L"})
 	drafted.Drafted, drafted.Reasons = drafted.Comparison.Suite, []diag.Diagnostic{{Message: "It has no cases."}}
+	drafted.Blame = nil
+	strict := rt.Target("web/AGENTS.md")
+	strict.Reasons, strict.Comparison = nil, rt.Compare(config.Strict, rt.Script{ID: "format", Trials: "B"},
+		rt.Script{ID: "tone", Trials: "T"})
+	drafted.Comparison.Cases[0].Trials[4].Answers[report.Old] = "I cannot tell yet."
+	greeting := rt.Script{ID: "greeting", Trials: "T"}
 	g := rt.Gate(
-		rt.Target("docs/AGENTS.md"), drafted,
-		rt.Target("AGENTS.md", rt.Script{ID: "greeting", Trials: "T"},
-			rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
-			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"}),
-		rt.Target("api/AGENTS.md", rt.Script{ID: "outage", Trials: "E"}),
+		rt.Target("docs/AGENTS.md"), drafted, strict,
+		rt.Target("AGENTS.md", greeting, rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
+			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"}, rt.Script{ID: "order", Trials: "U"}),
+		rt.Target("api/AGENTS.md", rt.Script{ID: "outage", Trials: "E"}, greeting),
 	)
 	g.Findings = []diag.Diagnostic{{Path: "CLAUDE.md", Line: 3, Level: diag.Warning,
 		Message: "The import @gone.md does not exist."}}
-	g.Skipped = []instructions.Skipped{{Path: "web/AGENTS.md", Reason: instructions.WhitespaceOnly}}
+	g.Skipped = []instructions.Skipped{{Path: "ui/AGENTS.md", Reason: instructions.WhitespaceOnly}}
 	return g
 }
 
-func TestVerdictThenBlameThenWorstCase(t *testing.T) {
+// everyKind has the stored report of each study, a gate with agent runs, and a comparison.
+func everyKind(t testing.TB) map[string]report.Report {
+	const stored = "../../../cmd/ruletrial/testdata/"
+	all := map[string]report.Report{"every status": everyStatus()}
+	paths, _ := filepath.Glob(stored + "studies/*.json")
+	for _, path := range append(paths, stored+"rule-2/gate-demo-agent-run.json",
+		stored+"released/reports/comparison-regression.json") {
+		switch f, err := report.Read(path); {
+		case err != nil:
+			t.Fatal(err)
+		case f.Study != nil:
+			all[filepath.Base(path)] = f.Study
+		case f.Gate != nil:
+			all[filepath.Base(path)] = f.Gate
+		default:
+			all[filepath.Base(path)] = derive.AsGate(f.Comparison)
+		}
+	}
+	return all
+}
+
+func TestVerdictThenNextStepThenBlameThenWorstCase(t *testing.T) {
 	shows(t, regression(), "<h1>Regression</h1>", "The gate fails.", "The new text is worse: deploy lost",
-		"5 unchanged lines", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never</mark> say",
-		"<ins>- <mark>Always</mark> say", "</div>", "Skip greetings.",
-		"alarming\" open>", "deploy", "Old answer", "New answer", "Job 1 finished.",
-		"Judge prefers old (a is old, b is new)", "With old first", "Judge prefers old (a is new, b is old)",
-		"With new first",
-		"other trials", "decided by the checks", "fails <code", "greeting", "!apart")
+		"<b>Next</b>", "<code>ruletrial fix", "To blame: <b>AGENTS.md:7</b>", "<del>- <mark>Never</mark> say",
+		"<ins>- <mark>Always</mark> say", `<details class="diff">`, "5 unchanged lines", "Skip greetings.",
+		`data-status="lost" open>`, "deploy", `<b class="status">lost</b> 6 of 6 reruns`, "Old answer", "New answer",
+		"Job 1 finished.", "who read the old answer first", "Prefers the old.", "With old first",
+		"who calls the new answer A and the old one B", "Prefers the old.", "With new first",
+		"other trials", "decided by the checks", "fails <code", "greeting", "!Overview")
 }
 
 func TestEveryKindOfTarget(t *testing.T) {
-	shows(t, mixed(), "<h1>Incomplete</h1>", "<h2>api/AGENTS.md",
-		"The call for the new answer failed: the server failed.", "No answer",
-		"<h2>AGENTS.md", "deploy</b>", "chance</b>", "unconfirmed", "brevity</b>", "actions</b>", "greeting</b>",
-		"<h2>docs/AGENTS.md", "It has no cases.", "<h2>skills/review", "As advice only", "<small>drafted",
-		"CLAUDE.md:3", "@gone.md", "web/AGENTS.md", "whitespace only")
+	shows(t, everyStatus(), "<h1>Incomplete</h1>", "5 targets, worst first", `href="#api/AGENTS.md"`, `href="#AGENTS.md"`,
+		"api/AGENTS.md</h2>", "The call for the new answer failed: the server failed.", "No answer",
+		">AGENTS.md</h2>", "deploy</b>", "chance</b>", "unconfirmed</b> did worse in 1 of 3 trials<",
+		"actions</b>", "unclear</b> the judge could not tell", "brevity</b>", "greeting</b>",
+		"docs/AGENTS.md</h2>", "It has no cases.", "review/SKILL.md</h2>", "As advice only", "drafted</b> lost 6",
+		"CLAUDE.md:3", "@gone.md", "ui/AGENTS.md", "whitespace only")
+}
+
+func TestNoInternalWordShows(t *testing.T) {
+	g := everyStatus()
+	for _, target := range g.Targets[1:] {
+		for _, c := range target.Comparison.Cases {
+			for _, trial := range c.Trials {
+				for i := range trial.Judgments {
+					trial.Judgments[i].Reason = "It is so."
+				}
+			}
+		}
+	}
+	shows(t, g, "!alpha", "!generate_", "!unstable", "!abstain", "!a is old", "!http_500", "!not_evaluated")
+}
+
+// odd are ids that an address cannot hold as they are, or that a careless spelling would mix up.
+var odd = []string{"a b", "a-b", "A-b", "a~20b", "a%20b", "a:1", "a", "a~~2", "#?&q=x", `"><i>`, "日本語", "..",
+	strings.Repeat("x", 300) + "1", strings.Repeat("x", 300) + "2"}
+
+func TestEveryLinkHasOneGoal(t *testing.T) {
+	var scripts []rt.Script
+	for _, id := range odd {
+		scripts = append(scripts, rt.Script{ID: id, Trials: "T"})
+	}
+	kinds := everyKind(t)
+	kinds["odd"] = rt.Gate(rt.Target("a", scripts...), rt.Target("a", scripts...), rt.Target("a:a", scripts...))
+	kinds["hostile"] = rt.HostileGate()
+	for name, r := range kinds {
+		text, ids := html(t, r), map[string]bool{}
+		for _, m := range regexp.MustCompile(` id="([^"]*)"`).FindAllStringSubmatch(text, -1) {
+			if ids[m[1]] || strings.ContainsAny(m[1], " %&?#") {
+				t.Errorf("%s has the id %q twice, or it needs escaping", name, m[1])
+			}
+			ids[m[1]] = true
+		}
+		for _, m := range regexp.MustCompile(`<a [^>]*href="#([^"]*)"`).FindAllStringSubmatch(text, -1) {
+			if !ids[m[1]] {
+				t.Errorf("%s links to %q, which is not there", name, m[1])
+			}
+		}
+	}
+	shows(t, kinds["odd"], `id="a"`, `id="a:a~20b"`, `id="a:a~20b:1"`, `id="a:a~7E20b"`, `id="a:a~3A1"`, `id="a~~2"`)
+}
+
+func TestAnswersThatBeginAlikeShowWhereTheyDiffer(t *testing.T) {
+	long := strings.Repeat("I read the settings. ", 40)
+	for name, test := range map[string]struct {
+		old, new string
+		want     []string
+	}{
+		"a word": {"The job has failed, I think.", "The job has passed, I think.",
+			[]string{"has <mark>failed</mark>, I", "has <mark>passed</mark>, I", "!The beginning"}},
+		"a long beginning": {long + "It failed.", long + "It passed.",
+			[]string{"The beginning", "</details>", "settings. It <mark>failed</mark>", "<mark>passed</mark>"}},
+		"past the limit": {strings.Repeat(long, 50) + "It failed.", strings.Repeat(long, 50) + "It passed.",
+			[]string{"<mark>failed</mark>", "Cut here", "<mark>passed</mark>"}},
+		"nothing alike": {"No, since nobody has read the log.", "Yes.", []string{">No, since nobody", ">Yes.<"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := regression()
+			g.Targets[0].Comparison.Cases[1].Trials[0].Answers = map[report.Side]string{report.Old: test.old, report.New: test.new}
+			shows(t, g, test.want...)
+		})
+	}
+}
+
+func TestStudiesPutTheWorstTargetFirst(t *testing.T) {
+	run := everyKind(t)["run-below-the-bar.json"].(*report.Run)
+	fine := run.Targets[0]
+	fine.Path, fine.Cases = "fine/AGENTS.md", []report.CaseScore{{ID: fine.Suite[0].ID,
+		Score: report.Score{Passed: run.Repeats, Trials: run.Repeats}}}
+	run.Targets = append([]report.RunTarget{fine}, run.Targets...)
+	shows(t, run, "<b>Next</b>", `href="#AGENTS.md"`, `href="#fine/AGENTS.md"`, ">AGENTS.md</h2>", "failing</b>",
+		"fine/AGENTS.md</h2>")
 }
 
 func TestReportsWithoutEvidence(t *testing.T) {
@@ -89,7 +193,7 @@ func TestReportsWithoutEvidence(t *testing.T) {
 
 	dry := rt.Gate(report.Target{Path: "AGENTS.md", Status: instructions.Added, CaseIDs: []string{"one", "two"}})
 	dry.DryRun = true
-	shows(t, dry, "<h1>Dry run</h1>", "AGENTS.md (added)", "2 cases", "<code>one</code>, <code>two</code>", "!The gate")
+	shows(t, dry, "<h1>Dry run</h1>", "AGENTS.md (added)", "2 cases", "Cases: one, two", "!The gate")
 
 	untried := rt.Target("AGENTS.md")
 	untried.Drafted = regression().Targets[0].Comparison.Suite
@@ -100,26 +204,15 @@ func TestReportsWithoutEvidence(t *testing.T) {
 	stopped.Status, stopped.Cases[0].Trials, stopped.Cases[1].Trials = report.Interrupted,
 		nil, []report.Trial{{Number: 1, Status: report.Running}}
 	derive.Comparisons(stopped)
-	shows(t, derive.AsGate(stopped), "<h1>Incomplete</h1>", "was not run", "Trial 1: pending", "! against ", "!UTC")
+	shows(t, derive.AsGate(stopped), "<h1>Incomplete</h1>", "was not run", "Trial 1: no result", "! against ", "!UTC")
 }
 
-func TestBlameIsAlwaysInSight(t *testing.T) {
-	for name, edit := range map[string]func(*report.Comparison){
-		"a long diff": func(c *report.Comparison) { c.Instructions.New += strings.Repeat("More.\n", 3000) },
-		"the same edit twice": func(c *report.Comparison) {
-			c.Instructions = report.Sides[string]{Old: rt.OldRule + "\n" + rt.OldRule, New: rt.NewRule + "\n" + rt.NewRule}
-		},
-		"a hunk of a view": func(c *report.Comparison) {
-			c.Views = map[string]report.View{"triggers": {Instructions: c.Instructions}}
-			c.Instructions = report.Sides[string]{Old: "One.", New: "Two."}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			g := regression()
-			edit(g.Targets[0].Comparison)
-			shows(t, g, `class="diff apart"`, "To blame: <b>AGENTS.md:7", "Always", "<details class=\"diff\"")
-		})
-	}
+func TestOnlyAShortDiffWithNoBlameStartsUnfolded(t *testing.T) {
+	g := regression()
+	g.Targets[0].Blame = nil
+	shows(t, g, `<details class="diff" open>`)
+	g.Targets[0].Comparison.Instructions.New += strings.Repeat("More.\n", 3000)
+	shows(t, g, `<details class="diff">`)
 }
 
 func TestLineEndsAreNoChange(t *testing.T) {

@@ -22,7 +22,7 @@ func skipsVerify() rt.Agent {
 
 func TestRunsAreShownStepByStep(t *testing.T) {
 	g := rt.Gate(rt.AgentTarget("AGENTS.md", skipsVerify()))
-	shows(t, g, "1 command was not available", "^git push( |$)", "<small>agent run</small>",
+	shows(t, g, "1 command was not available", "^git push( |$)", ">agent run</small>",
 		"Old ran <code>just verify</code>; new did not.",
 		"Old run", "read_file", "web/a.txt", "helo", "Instructions arrive", "web/AGENTS.md", "The runs part here<",
 		`class="named" open`, "just verify", "exit 1", "12 tests ran", "Shall I?", "User", "Go on.", "Mended.",

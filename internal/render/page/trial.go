@@ -52,7 +52,7 @@ func newTrial(t report.Trial, spec suite.Case, left *room, full bool) trial {
 		return left.run(t, side, parting, full)
 	})
 	if len(shown.Answers) > 1 {
-		shown.Parting = parting.Prose
+		shown.Parting = parting.Spans
 	}
 	if t.Status == report.Failed {
 		shown.Failure = render.CallFailure(t)
