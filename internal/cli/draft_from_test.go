@@ -174,7 +174,8 @@ func TestATranscriptInTheRepositoryIsKeptFromTheAgent(t *testing.T) {
 
 func TestADraftFromTranscriptsSaysWhyItHasNoCase(t *testing.T) {
 	s, transcript := correctedStudio(t)
-	s.says(s.run(1, "draft", "--from", s.conversation("Add it.", "ls", "Great.")), "found no correction in 1 conversation")
+	s.says(s.run(1, "draft", "--from", s.conversation("Add it.", "ls", "Great.")),
+		"found no correction in 1 conversation")
 	s.says(s.run(1, "draft", "--from", transcript, "."), "go to one target", "ruletrial draft AGENTS.md --from")
 	s.says(s.run(1, "draft", "--from", transcript, "--base", "main"), "takes no --base")
 	if s.says(s.run(1, "draft", "--from", "AGENTS.md"), "AGENTS.md", "Claude Code"); s.calls > 0 {

@@ -112,7 +112,7 @@ func mapByWords(question string) string {
 	return `{"hunks": [` + strings.Join(hunks, ",") + `]}`
 }
 
-// writeByWords writes as many cases as it is told to for the rules that it is pointed to, and controls that always pass.
+// writeByWords writes as many cases as it is told to for the rules that it is shown, and controls that always pass.
 func writeByWords(prompt string) string {
 	m := regexp.MustCompile(`Write (\d+) cases: (\d+)?`).FindStringSubmatch(prompt)
 	count, _ := strconv.Atoi(m[1])
@@ -338,7 +338,8 @@ func TestADraftMarksWhatFailsTodayAndWhatPassesAnyway(t *testing.T) {
 	s := mixedStudio(t)
 	_, printed := s.draft(0, "--count", "4", "--price", "1,2")
 	s.says(printed, "good answer passes one", "failing answer fails today two", "acts agent run passes four",
-		"idle answer passes with no instructions three", `contains "beta" failed`, "ruletrial fix --case failing", "Cost: $")
+		"idle answer passes with no instructions three", `contains "beta" failed`, "ruletrial fix --case failing",
+		"Cost: $")
 	var marks []string
 	for _, c := range s.suite(".ruletrial/cases.json") {
 		marks = append(marks, strings.TrimPrefix(c.Source, "model-written by openai/m"))
@@ -355,7 +356,8 @@ func TestADraftMarksWhatFailsTodayAndWhatPassesAnyway(t *testing.T) {
 
 func TestEachViewOfADraftHasEachCaseOnce(t *testing.T) {
 	s := mixedStudio(t)
-	s.reply = strings.Replace(mixedReply, "[", `[{"id": "plain", "kind": "control", "input": "0", "criteria": "Hello"},`, 1)
+	s.reply = strings.Replace(mixedReply, "[",
+		`[{"id": "plain", "kind": "control", "input": "0", "criteria": "Hello"},`, 1)
 	view := func(format string, flags ...string) string {
 		dir := t.TempDir()
 		s.says(s.run(0, append([]string{"draft", "AGENTS.md", "--out", dir}, flags...)...), "plain control")
@@ -445,8 +447,8 @@ func TestADraftRefusesBeforeAnyCall(t *testing.T) {
 	s.says(s.run(1, "draft", "--count", "0"), "from 1 to 50")
 	stdout, _ := s.bare(0, "draft", "AGENTS.md", "--dry-run", "--no-try", "--price", "3,15")
 	s.says(stdout, "Up to 8 cases", "at most 1 call", "costs about $")
-	s.repo.Write(gittest.Files{suitePath: "- {id: a, input: b, critera: c}\n"})
-	if s.says(s.run(1, "draft", "AGENTS.md"), suitePath+":1", "critera"); s.calls > 0 {
+	s.repo.Write(gittest.Files{suitePath: "- {id: a, input: b, crit: c}\n"})
+	if s.says(s.run(1, "draft", "AGENTS.md"), suitePath+":1", `"crit"`); s.calls > 0 {
 		t.Errorf("%d calls", s.calls)
 	}
 }

@@ -26,7 +26,8 @@ func seenText(e transcript.Excerpt, clean func(string) string) string {
 		fmt.Fprintf(&earlier, "Person: %s\nAgent: %s\n", clean(turn.Request), clean(turn.Answer))
 	}
 	for _, a := range e.Turn.Actions {
-		actions.WriteString(clean(actionLine(a)) + "\n" + prefixed("  > ", clean(a.Input)) + prefixed("  | ", clean(a.Output)))
+		actions.WriteString(clean(actionLine(a)) + "\n" +
+			prefixed("  > ", clean(a.Input)) + prefixed("  | ", clean(a.Output)))
 	}
 	if e.Turn.Omitted > 0 {
 		fmt.Fprintf(&actions, "[%d more actions are left out]\n", e.Turn.Omitted)

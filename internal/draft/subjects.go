@@ -149,4 +149,4 @@ func (s survey) forCorrections(paths []string) ([]subject, error) {
 	return []subject{{Target: targets[0]}}, nil
 }
 
-const startInstructions = `start some at the root with "echo '# Instructions for agents' > AGENTS.md" and run this again`
+const startInstructions = `start some at the root with "echo '# Instructions for agents' > AGENTS.md" and try again`
