@@ -2,16 +2,19 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/testkit/gittest"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
@@ -64,6 +67,43 @@ func TestACorrectionBecomesAFailingCaseOnce(t *testing.T) {
 		d.Targets[0].File != "web/.ruletrial/cases.json" {
 		t.Errorf("after %d calls: %+v", len(s.asked), d.Targets)
 	}
+}
+
+func TestEveryFormatGivesValidCasesOnce(t *testing.T) {
+	dir, _ := filepath.Abs("../transcript/testdata")
+	s, _ := correctedStudio(t)
+	for name, cli := range map[string]string{"claude.jsonl": "Claude Code", "codex.jsonl": "Codex",
+		"opencode.json": "OpenCode", "gemini.jsonl": "Gemini CLI"} {
+		if err := os.RemoveAll(".ruletrial"); err != nil {
+			t.Fatal(err)
+		}
+		s.draft(0, "--from", filepath.Join(dir, name), "--no-try")
+		cases := s.suite(".ruletrial/cases.json")
+		if len(cases) != 3 || !slices.ContainsFunc(cases, func(c suite.Case) bool {
+			return c.Input == "Add left-pad." && c.Criteria == "No, use pnpm." && strings.Contains(c.Source, cli)
+		}) {
+			t.Errorf("%s gives %+v", name, cases)
+		}
+		if d, _ := s.draft(0, "--from", filepath.Join(dir, name)); d.Written() > 0 || d.Transcripts.Known != 3 {
+			t.Errorf("a second draft from %s: %+v", name, d)
+		}
+	}
+}
+
+func TestAFolderGivesTheConversationsOfEveryWorkTree(t *testing.T) {
+	s, transcript := correctedStudio(t)
+	text, err := os.ReadFile(transcript)
+	dir, linked := t.TempDir(), filepath.Join(t.TempDir(), "linked")
+	s.repo.Git("worktree", "add", "-q", linked)
+	for name, cwd := range map[string]string{"a.jsonl": linked, "b.jsonl": t.TempDir()} {
+		moved := strings.ReplaceAll(string(text), strconv.Quote(s.repo.Dir), strconv.Quote(cwd))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(moved), 0o600))
+	}
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	_, printed := s.draft(0, "--from", dir, "--no-try")
+	s.says(printed, "Wrote 1 case", "Passed over: 1 conversation outside this repository, 1 file of no known format.")
 }
 
 // addsTheCommand proposes a rule to run what a failed check looks for.
@@ -152,7 +192,7 @@ func TestTheModelsKeyIsRemovedWhateverItsVariableIsCalled(t *testing.T) {
 }
 
 func TestATranscriptInTheRepositoryIsKeptFromTheAgent(t *testing.T) {
-	for from, named := range map[string]string{"logs/a.jsonl": "logs/a.jsonl", "logs": "logs"} {
+	for from, named := range map[string]string{"logs/a.jsonl": "logs/a.jsonl", "logs": "logs", ".": "logs/a.jsonl"} {
 		s, transcript := correctedStudio(t)
 		text, err := os.ReadFile(transcript)
 		if err != nil {

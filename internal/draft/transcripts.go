@@ -32,9 +32,13 @@ func (job *Job) readCorrections(ctx context.Context, tree *repo.Tree) (*correcti
 	c := &corrections{secrets: job.remover(), tools: job.Settings.Tools != config.ToolsNever}
 	sources := job.sourcesFromTranscripts()
 	most, seen, followUps := cmp.Or(job.Count, transcript.DefaultMost), map[string]bool{}, 0
+	trees, err := job.repo.WorkTrees(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range job.From {
 		reading, err := transcript.Read(ctx, path,
-			transcript.Options{Root: job.repo.Root, Most: most + len(sources), Secrets: c.secrets})
+			transcript.Options{Root: job.repo.Root, WorkTrees: trees, Most: most + len(sources), Secrets: c.secrets})
 		if err != nil {
 			return nil, err
 		}

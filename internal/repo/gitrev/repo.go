@@ -113,3 +113,14 @@ func (r *Repo) Ignores(ctx context.Context, name string) bool {
 	_, err := r.git(ctx, "check-ignore", "--quiet", "--", "./"+name)
 	return err == nil
 }
+
+// WorkTrees returns the absolute paths of all the repository's work trees.
+func (r *Repo) WorkTrees(ctx context.Context) (dirs []string, err error) {
+	out, err := r.git(ctx, "worktree", "list", "--porcelain")
+	for line := range strings.SplitSeq(out, "\n") {
+		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
+			dirs = append(dirs, filepath.FromSlash(dir))
+		}
+	}
+	return dirs, err
+}
