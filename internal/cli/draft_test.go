@@ -393,7 +393,7 @@ func TestADefaultDraftOfAgentRunsShowsAnImprovementWithinTheDefaultLimits(t *tes
 	if runs := slices.DeleteFunc(cases, func(c suite.Case) bool { return c.Checks.Ran == nil }); len(runs) != 6 {
 		t.Errorf("%d cases check for the command", len(runs))
 	}
-	s.says(s.run(0, "check"), "Verdict: candidate_improvement")
+	s.says(s.run(0, "check"), "Verdict: candidate improvement")
 }
 
 func TestNoCaseIsLostWithItsTrials(t *testing.T) {
@@ -447,8 +447,8 @@ func TestADraftRefusesBeforeAnyCall(t *testing.T) {
 	s.says(s.run(1, "draft", "--count", "0"), "from 1 to 50")
 	stdout, _ := s.bare(0, "draft", "AGENTS.md", "--dry-run", "--no-try", "--price", "3,15")
 	s.says(stdout, "Up to 8 cases", "at most 1 call", "costs about $")
-	s.repo.Write(gittest.Files{suitePath: "- {id: a, input: b, crit: c}\n"})
-	if s.says(s.run(1, "draft", "AGENTS.md"), suitePath+":1", `"crit"`); s.calls > 0 {
+	s.repo.Write(gittest.Files{suitePath: "- {id: a, input: b, criteria: c, grade: d}\n"})
+	if s.says(s.run(1, "draft", "AGENTS.md"), suitePath+":1", "grade"); s.calls > 0 {
 		t.Errorf("%d calls", s.calls)
 	}
 }
