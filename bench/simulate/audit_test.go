@@ -16,7 +16,7 @@ func TestAuditsMeetTheirRequirements(t *testing.T) {
 // Where chance decides most trials, groups often seem to matter. That must not lead to a claim.
 func TestNoiseIsSeldomTakenForARule(t *testing.T) {
 	s := simulation{seed: 1}
-	for _, w := range []world{{name: "coin", passes: 0.5}, worlds()[1]} {
+	for _, w := range []world{coin(), worlds()[1]} {
 		noise := file{model: model{world: w}, rules: 12, cases: 10}
 		if r := noise.measure(s.rng(w.name), 100); r.wrong > 0.05 {
 			t.Errorf("%s: a wrong standing in %s of audits", w.name, percent(r.wrong))

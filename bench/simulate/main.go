@@ -17,10 +17,11 @@ func main() {
 	onlyAudit := flag.Bool("audit", false, "simulate only audits, of which there is one for five runs")
 	onlyBudget := flag.Bool("budget", false, "simulate only runs under a limit of calls, one for 25 runs")
 	onlyHistory := flag.Bool("history", false, "simulate only histories, one for five runs")
+	onlyFix := flag.Bool("fix", false, "simulate only searches for a fix")
 	flag.Parse()
 
 	fmt.Printf("Simulated, not measured on a model: %d runs a figure, seed %d.\n", s.runs, s.seed)
-	all := !*onlyAudit && !*onlyBudget && !*onlyHistory
+	all := !*onlyAudit && !*onlyBudget && !*onlyHistory && !*onlyFix
 	if all {
 		s.power(steadyGoals(), steady())
 		s.honesty(steady())
@@ -39,6 +40,10 @@ func main() {
 		s.history(s.runs/5, declines(), steady())
 		// A run without grades takes several times the trials.
 		s.history(s.runs/25, declines(), worlds()[:4]...)
+	}
+	if all || *onlyFix {
+		s.falseFixes(s.runs, append(worlds(), coin())...)
+		s.fixes(s.runs/5, worlds()...)
 	}
 	for _, miss := range s.misses {
 		fmt.Fprintln(os.Stderr, "missed:", miss)

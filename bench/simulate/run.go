@@ -89,17 +89,27 @@ func (s scenario) gate(rng *rand.Rand) (d verdict.Decision, cases []verdict.Case
 		cases[i] = verdict.Case{Added: s.checkPasses > 0, FocusTrials: s.coverage(i, s.cases)}
 		samplers[i] = s.sampler(rng, s.edit(i, s.cases), rule.Graded())
 	}
-	// The map takes one call.
-	for d, calls = rule.Decide(cases), 1; len(d.Next) > 0; d = rule.Decide(cases) {
+	calls = 1 // the map's
+	d = settle(rule, cases, func(i int) verdict.Trial {
+		t, n := samplers[i]()
+		calls += n
+		return t
+	})
+	return d, cases, calls
+}
+
+// settle gives the cases the trials that a rule asks for.
+func settle(rule verdict.Rule, cases []verdict.Case, try func(i int) verdict.Trial) (d verdict.Decision) {
+	for d = rule.Decide(cases); len(d.Next) > 0; d = rule.Decide(cases) {
 		for _, req := range d.Next {
 			for range req.Trials {
-				t, n := samplers[req.Case]()
+				t := try(req.Case)
 				t.Extra = d.Extra
-				cases[req.Case].Trials, calls = append(cases[req.Case].Trials, t), calls+n
+				cases[req.Case].Trials = append(cases[req.Case].Trials, t)
 			}
 		}
 	}
-	return d, cases, calls
+	return d
 }
 
 func (s scenario) measure(rng *rand.Rand, runs int) (r rates) {

@@ -135,9 +135,7 @@ func gateOutcome(g *report.Gate) fix.Outcome {
 		case c == nil:
 		case !ranToItsEnd(c):
 			return fix.Incomplete
-		case slices.ContainsFunc(Decide(c).Cases, func(r verdict.CaseResult) bool {
-			return r.Balks || r.Standing == verdict.Repeating || r.Standing == verdict.Suspect
-		}):
+		case slices.ContainsFunc(Decide(c).Cases, fix.InDoubt):
 			return fix.Blocked
 		}
 	}

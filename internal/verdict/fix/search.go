@@ -34,6 +34,11 @@ func RecoveryRule(alpha float64) verdict.Rule {
 // Passes reports whether a case with so many good answers counts as passing.
 func Passes(good, trials int) bool { return trials >= ProofTrials && 5*good >= 4*trials }
 
+// InDoubt reports whether a gate has left it open that a case is worse.
+func InDoubt(r verdict.CaseResult) bool {
+	return r.Balks || r.Standing == verdict.Repeating || r.Standing == verdict.Suspect
+}
+
 // Outcome is how a proof ended.
 type Outcome string
 
