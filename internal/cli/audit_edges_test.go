@@ -72,7 +72,7 @@ func TestAnAuditThatIsStoppedInTheGateOffersNoPatch(t *testing.T) {
 	for _, left := range []int{1, 4, whole.Usage.Calls - 3 - searchCalls(whole)} {
 		s := audited(text, nil)
 		ctx, stop := context.WithCancel(t.Context())
-		_, said, saved := s.during(ctx, t, whole.Usage.Calls-1-left, stop)
+		_, said, saved := s.during(ctx, t, "audit", whole.Usage.Calls-1-left, stop)
 		_, err := os.Stat(filepath.Join(filepath.Dir(saved), "trim.patch"))
 		if err == nil || !strings.Contains(said, "the gate could not finish") || strings.Contains(said, "did not pass") {
 			t.Errorf("stopped with %d calls left:\n%s", left, said)

@@ -258,8 +258,10 @@ func TestAuditInWhichNoCasePassesTestsNothing(t *testing.T) {
 	}
 }
 
-// during runs an audit that writes, and does something at the nth answer.
-func (s *scene) during(ctx context.Context, t *testing.T, nth int, do func()) (code int, said, saved string) {
+// during runs a command with --write, and does something at the nth answer.
+func (s *scene) during(
+	ctx context.Context, t *testing.T, command string, nth int, do func(),
+) (code int, said, saved string) {
 	answer, answers := s.answer, 0
 	s.answer = func(a asked) string {
 		if answers++; answers == nth {
@@ -270,14 +272,14 @@ func (s *scene) during(ctx context.Context, t *testing.T, nth int, do func()) (c
 	s.open(t)
 	var out strings.Builder
 	dir := t.TempDir()
-	code = Run(ctx, []string{"audit", "--write", "--model", "openai/m", "--base-url", s.url, "--concurrency", "1",
+	code = Run(ctx, []string{command, "--write", "--model", "openai/m", "--base-url", s.url, "--concurrency", "1",
 		"--no-cache", "--out", dir}, s.repo.Env, nil, &out, &out)
 	return code, out.String(), filepath.Join(dir, "report.json")
 }
 
 func TestAuditDoesNotWriteAFileThatChangedMeanwhile(t *testing.T) {
 	s := audited(ruleList(3, map[int]string{1: "KEY", 2: "POISON"}), nil)
-	code, said, _ := s.during(t.Context(), t, 40, func() { s.repo.Write(gittest.Files{"AGENTS.md": "Mine.\n"}) })
+	code, said, _ := s.during(t.Context(), t, "audit", 40, func() { s.repo.Write(gittest.Files{"AGENTS.md": "Mine.\n"}) })
 	if s.holds(t, "AGENTS.md", "Mine.\n"); code != 1 || !strings.Contains(said, "AGENTS.md has changed since") {
 		t.Errorf("exit code %d:\n%s", code, said)
 	}
@@ -288,7 +290,7 @@ func TestAStoppedAuditKeepsWhatItHasAndWritesNothing(t *testing.T) {
 	s := audited(text, nil)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	code, said, saved := s.during(ctx, t, 40, stop)
+	code, said, saved := s.during(ctx, t, "audit", 40, stop)
 	if s.holds(t, "AGENTS.md", text); code != 130 || !strings.Contains(said, "8 not reached") {
 		t.Errorf("exit code %d:\n%s", code, said)
 	}

@@ -90,7 +90,6 @@ func (r fixRun) endsWith(t *testing.T, result report.FixResult, code int, says .
 			r.views["stdout"])
 	}
 	r.says(t, says...)
-	t.Log(r.views["stderr"])
 }
 
 func (r fixRun) says(t *testing.T, texts ...string) {

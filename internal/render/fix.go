@@ -178,7 +178,7 @@ func notProved(f *report.Fix) string {
 	}
 	next := "Edit the lines yourself, or change the case if the new behaviour is meant."
 	if names, one := goalNames(f); f.Check == nil && one {
-		next = "`ruletrial run --case` shows the answers to " + names + ", and another --seed asks for other proposals."
+		next = "Another --seed asks for other proposals. To read the answers to " + names + ", use `ruletrial run --case`."
 	} else if f.Check == nil {
 		next = "Cases that need different rules are fixed one at a time. Another --seed asks for other proposals."
 	}
@@ -214,7 +214,19 @@ func proofFault(f *report.Fix, p report.FixProof) string {
 		}
 		return fmt.Sprintf("%s gave the verdict %s", by, Label(g.Verdict))
 	}
-	return "it could not be tried to the end"
+	return strings.TrimSuffix(cmp.Or(failureIn(p), "it could not be tried to the end"), ".")
+}
+
+// failureIn returns the message of a call that failed in a proof, or "".
+func failureIn(p report.FixProof) string {
+	for _, c := range p.Comparisons() {
+		for _, tried := range c.Cases {
+			if t, found := firstFailure(tried.Trials); found {
+				return t.Message
+			}
+		}
+	}
+	return ""
 }
 
 func fixShortfall(f *report.Fix) string {

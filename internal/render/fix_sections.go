@@ -163,9 +163,12 @@ func searchSection(f *report.Fix) Section {
 		note(diag.Notice, "Of %s, %s did not help enough in the screening.", words.Count(written, "proposal"), words.Number(short))
 	}
 	for _, p := range f.Proofs {
-		if p.Outcome != fix.Proved {
-			note(diag.Notice, "A patch that %s failed its proof: %s.", candidateName(f.Candidates[p.Candidate], p.Files),
-				proofFault(f, p))
+		switch name := candidateName(f.Candidates[p.Candidate], p.Files); p.Outcome {
+		case fix.Proved:
+		case fix.Incomplete:
+			note(diag.Warning, "The proof of a patch that %s was cut short: %s.", name, proofFault(f, p))
+		default:
+			note(diag.Notice, "A patch that %s failed its proof: %s.", name, proofFault(f, p))
 		}
 	}
 	for _, d := range f.Setbacks {

@@ -122,6 +122,19 @@ type FixProof struct {
 	Patch patch.Patch `json:"-"`
 }
 
+// Comparisons returns those of all its parts, in the order in which they ran.
+func (p FixProof) Comparisons() (all []*Comparison) {
+	for _, r := range p.Recoveries {
+		all = append(all, r.Comparison)
+	}
+	for _, g := range []*Gate{p.Gate, p.Recheck} {
+		for i := 0; g != nil && i < len(g.Targets); i++ {
+			all = append(all, g.Targets[i].Comparison)
+		}
+	}
+	return slices.DeleteFunc(all, func(c *Comparison) bool { return c == nil })
+}
+
 // Recovery is one target's part in showing that a patch helps.
 type Recovery struct {
 	Target     string      `json:"target"`

@@ -53,15 +53,17 @@ func TestGitApplyAndWriteKeepHowAFileIsSaved(t *testing.T) {
 	old, new = old+"end", new+"added\nend"
 	r := gittest.New(t)
 	files, savers := gittest.Files{}, map[string]func(string) string{
-		"plain.md":         func(text string) string { return text },
-		`a "quoted" é.md`:  func(text string) string { return text },
-		"with space.md":    func(text string) string { return text },
-		"crlf.md":          strings.NewReplacer("\n", "\r\n").Replace,
-		"cr.md":            strings.NewReplacer("\n", "\r").Replace,
-		"mixed.md":         strings.NewReplacer("7\n", "7\r\n").Replace,
-		"bom.md":           func(text string) string { return "\ufeff" + text },
-		"little-endian.md": utf16(unicode.LittleEndian),
-		"big-endian.md":    utf16(unicode.BigEndian),
+		"plain.md":          func(text string) string { return text },
+		`a "quoted" é.md`:   func(text string) string { return text },
+		"with space.md":     func(text string) string { return text },
+		"tab\tand\nline.md": func(text string) string { return text },
+		"-ends in a space ": func(text string) string { return text },
+		"crlf.md":           strings.NewReplacer("\n", "\r\n").Replace,
+		"cr.md":             strings.NewReplacer("\n", "\r").Replace,
+		"mixed.md":          strings.NewReplacer("7\n", "7\r\n").Replace,
+		"bom.md":            func(text string) string { return "\ufeff" + text },
+		"little-endian.md":  utf16(unicode.LittleEndian),
+		"big-endian.md":     utf16(unicode.BigEndian),
 	}
 	for name, save := range savers {
 		files[name] = save(old)
@@ -128,4 +130,43 @@ func TestNothingIsWrittenIfAFileHasChanged(t *testing.T) {
 	}
 	holds(t, r, "a.md", "a\nb\n")
 	holds(t, r, "b.md", "a\nb\nc\n")
+}
+
+func TestARestoredPathIsAsInTheEarlierRevision(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit(gittest.Files{"went/a b.md": "a\r\n", "went.sh": gittest.Executable("x"), "empty.md": "", "wide.md": "\xff\xfea\x00",
+		"was a link": gittest.Link("empty.md"), "was a file": "a\n", "link": gittest.Link("wide.md")})
+	later := gittest.Files{"went/a b.md": gittest.Deleted, "went.sh": gittest.Deleted, "empty.md": gittest.Deleted,
+		"wide.md": gittest.Deleted, "was a link": "a\n", "was a file": gittest.Link("link"), "link": gittest.Link("came.md"),
+		"came.md": "a", "came wide.md": "\xff\xfeb\x00"}
+	r.Write(later)
+	local, err := gitrev.Open(t.Context(), r.Dir, r.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	base, head, err := local.Compare(t.Context(), "HEAD", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var p Patch
+	for name := range later {
+		f, err := Restore(t.Context(), head, base, name)
+		if p = append(p, f); err != nil {
+			t.Fatal(err)
+		}
+	}
+	diff := filepath.Join(t.TempDir(), "fix.patch")
+	if err := os.WriteFile(diff, []byte(p.Diff(base.Commit())), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.Git("apply", diff)
+	left := r.Git("status", "--porcelain")
+	if err := p.Write(r.Dir); err == nil {
+		t.Error("it was written twice")
+	}
+	r.Write(later)
+	err = p.Write(r.Dir)
+	if left += r.Git("status", "--porcelain"); err != nil || left != "" {
+		t.Errorf("%v, and git sees %q", err, left)
+	}
 }

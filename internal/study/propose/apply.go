@@ -66,8 +66,6 @@ func (q Question) Edited(p Proposal) (map[string]string, error) {
 func (e Replacement) apply(text string) (string, error) {
 	find, replace := withLF(e.Find), withLF(e.Replace)
 	switch n := strings.Count(text, find); {
-	case find == "" && strings.TrimSpace(text) == "":
-		return strings.Trim(replace, "\n") + "\n", nil
 	case find == "":
 		body := strings.TrimRight(text, "\n")
 		return body + "\n" + strings.TrimRight(replace, "\n") + text[len(body):], nil

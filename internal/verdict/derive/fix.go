@@ -92,11 +92,8 @@ func TrialsOf(g *report.Gate, c report.FixCase) (trials []report.Trial) {
 
 // Recovered says whether a proof has confirmed the cases of every target better with its patch.
 func Recovered(f *report.Fix, p report.FixProof) fix.Outcome {
-	for _, c := range f.Cases {
-		if c.PassesAlready() || c.Before == nil && !regressedIn(f.Check, c.Target) {
-			continue
-		}
-		i := slices.IndexFunc(p.Recoveries, func(r report.Recovery) bool { return r.Target == c.Target })
+	for _, target := range ailing(f) {
+		i := slices.IndexFunc(p.Recoveries, func(r report.Recovery) bool { return r.Target == target })
 		if i < 0 {
 			return fix.Incomplete
 		}
@@ -111,10 +108,19 @@ func Recovered(f *report.Fix, p report.FixProof) fix.Outcome {
 	return fix.Proved
 }
 
-func regressedIn(g *report.Gate, target string) bool {
-	return g != nil && slices.ContainsFunc(g.Targets, func(t report.Target) bool {
-		return t.Path == target && t.Verdict == verdict.Regression
-	})
+// ailing returns the targets that regressed, and that of each chosen case which fails.
+func ailing(f *report.Fix) (targets []string) {
+	for i := 0; f.Check != nil && i < len(f.Check.Targets); i++ {
+		if t := f.Check.Targets[i]; t.Verdict == verdict.Regression {
+			targets = append(targets, t.Path)
+		}
+	}
+	for _, c := range f.Cases {
+		if c.Before != nil && !c.PassesAlready() {
+			targets = append(targets, c.Target)
+		}
+	}
+	return targets
 }
 
 // ranToItsEnd is false also where only extra trials are missing: they are what finds a case that half recovers.
