@@ -80,6 +80,8 @@ func (a *app) runFix(ctx context.Context, o checkOptions, write bool) error {
 		a.sayHowToFix(o.jobOptions, repo, f.Patch)
 	} else if err = a.writePatch(study.Fixing(f), repo, "Patched"); err != nil {
 		return diag.Hint(errors.New(err.Error()), "the patch is still on stdout; %s", diag.HintOf(err))
+	} else {
+		say(a.stderr, "Next: %s", render.AfterWriting(f))
 	}
 	return nil
 }

@@ -137,6 +137,11 @@ func fixOf(g *report.Gate, t report.Target) command {
 	return c.again(g.Origin)
 }
 
+// checkOf returns the command that tries the work tree, with the base and the models of an earlier run.
+func checkOf(o report.Origin) command {
+	return ruletrial("check").flag("base", o.Base).like(o.ModelFlags)
+}
+
 // draftOf returns the command that drafts cases for a target's change.
 func draftOf(g *report.Gate, t report.Target) command {
 	return ruletrial("draft").path(t.Path).flag("base", baseOf(g)).drafting(g.Origin)

@@ -54,12 +54,9 @@ func wordDraft(d *report.Draft) {
 
 func draftSheet(d *report.Draft) (sheet Sheet) {
 	var sentences []string
-	results, asked := map[report.TryResult][]string{}, 0
+	asked := 0
 	for _, t := range d.Targets {
 		sheet.Sections, asked = append(sheet.Sections, draftSection(d, t)), asked+t.Asked
-		for _, c := range t.Cases {
-			results[c.Result] = append(results[c.Result], c.Spec.ID)
-		}
 		if t.File != "" {
 			sentences = append(sentences,
 				fmt.Sprintf("Wrote %s for %s to %s.", words.Count(len(t.Cases), "case"), t.Path, t.File))
@@ -75,8 +72,8 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 	case d.DryRun && asked > 0:
 		sentences = []string{draftForecast(d, asked)}
 	case sentences != nil:
-		sentences = append(sentences, "Read what the model wrote, and mend or delete what is wrong.",
-			afterDraft(results))
+		sentences = append(sentences, "Read what the model wrote, and mend or delete what is wrong.")
+		sheet.Next = afterDraft(d)
 	case d.Stopped != nil || len(d.Targets) == 0:
 	case slices.ContainsFunc(d.Targets[0].Notes, func(n diag.Diagnostic) bool { return n.Level == diag.Error }):
 		sentences = []string{"No case was saved."}
@@ -119,12 +116,17 @@ func draftForecast(d *report.Draft, asked int) string {
 	return text
 }
 
-// afterDraft says what to do next. Ids of drafted cases are plain words, fit for a shell.
-func afterDraft(results map[report.TryResult][]string) string {
-	if failing := results[report.FailsToday]; failing != nil {
-		return "To have a rule proposed for one that fails today, run: ruletrial fix --case " + failing[0]
+// afterDraft follows a draft that has saved cases. A fix that is only printed would have to be proved twice.
+func afterDraft(d *report.Draft) Prose {
+	for _, t := range d.Targets {
+		for _, c := range t.Cases {
+			if c.Result == report.FailsToday {
+				return say("Run {} to have a rule proved and written for a case that fails today.",
+					ruletrial("fix").onCase(c.Spec.ID).with("--write").again(d.Origin).prose())
+			}
+		}
 	}
-	return "Then run: ruletrial check"
+	return say("Commit the cases. After an edit to the instructions, run {} to try it on them.", checkOf(d.Origin).prose())
 }
 
 func draftSection(d *report.Draft, t report.DraftTarget) Section {

@@ -77,6 +77,15 @@ func FixSummary(f *report.Fix) string {
 	return text
 }
 
+// AfterWriting says what follows a patch that has been written to the work tree.
+func AfterWriting(f *report.Fix) Prose {
+	step := say("Read the edit, and run {} to confirm it.", checkOf(f.Origin).prose())
+	if f.Check == nil {
+		return step.then(say("Commit it together with any case that is new."))
+	}
+	return step
+}
+
 // goalNames lists the cases that a patch is for, and says whether there is one.
 func goalNames(f *report.Fix) (string, bool) {
 	var ids []string

@@ -133,8 +133,12 @@ func recoveryRow(f *report.Fix, c report.FixCase) Row {
 		}
 		return fmt.Sprintf("%d of %d pass", r.Passed, r.Total())
 	}
-	// The patched text is the old side there.
-	return Row{Mark: Passing, Cells: []string{Name(c.Spec.ID), passed(tried.Passes.New), passed(tried.Passes.Old),
+	// The patched text is the old side there. An answer that wins by its checks gets no grades, but has some in the gate.
+	with := passed(tried.Passes.Old)
+	if good, trials := derive.PassesWith(f.LastProof(), c); c.Before != nil && trials > 0 {
+		with = fmt.Sprintf("%d of %d pass", good, trials)
+	}
+	return Row{Mark: Passing, Cells: []string{Name(c.Spec.ID), passed(tried.Passes.New), with,
 		fmt.Sprintf("won %d, lost %d", tally.Losses, tally.Wins)}}
 }
 
