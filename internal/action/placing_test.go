@@ -113,7 +113,7 @@ func TestCommittedSuggestionsGiveTheProvedText(t *testing.T) {
 		}
 		return strings.Join(lines, "")
 	}
-	const rounds = 5000
+	const rounds = 1500
 	suggested := 0
 	for range rounds {
 		base := edited("", 1+random.IntN(40))

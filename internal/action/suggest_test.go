@@ -320,3 +320,21 @@ func TestSuggestCostsNothingWhereNothingIsBlocked(t *testing.T) {
 	wantText(t, w.run(w.pullEvent(p, "opened"), suggesting, vars{"comment": "false"}).want(verdict.Incomplete, 1).log,
 		"suggest needs the comment")
 }
+
+func TestAPatchInTwoFilesIsOneReviewWhichStandsForALostRecord(t *testing.T) {
+	w := newWorld(t, gittest.Files{"AGENTS.md": careful, "CLAUDE.md": "Be kind.\n\n" + rule, casesPath: casesFile("status")})
+	// The comment is posted, and cannot be edited.
+	w.hub.Fail(fakegithub.Fault{Match: "PATCH", Status: http.StatusForbidden, Times: 1})
+	w.proposes("No help.\n")
+	p := w.propose(gittest.Files{"AGENTS.md": careless, "CLAUDE.md": "Be kind.\n\nBe bold.\n"})
+	w.blocks(p)
+	w.blocks(p).wantNoCalls()
+	review := w.wantReviews(p, 1)
+	wantText(t, w.comment(p), review.URL())
+	wantText(t, review.Body, "Its 2 suggestions were proved together")
+	w.hub.CommitSuggestions(p, review)
+	w.run(w.pullEvent(p, "synchronize"), suggesting).want(verdict.NoChanges, 0)
+	for _, c := range w.wantReviews(p, 1).Comments {
+		wantText(t, c.Body, "no longer applies")
+	}
+}
