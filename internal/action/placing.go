@@ -28,14 +28,16 @@ func place(f patch.File, head []byte, diff string) ([]replacement, render.Obstac
 	}
 	tested, proved := f.Texts()
 	inHead, _ := patch.File{Old: head}.Texts()
-	l := layout{lines: slices.Collect(strings.Lines("\n" + terminated(inHead))), runs: runsOf(diff), edited: map[int]bool{}}
+	l := layout{lines: slices.Collect(strings.Lines("\n" + terminated(inHead))),
+		runs: runsOf(diff), edited: map[int]bool{}}
 	if bytes.HasPrefix(head, []byte("\ufeff")) {
 		delete(l.runs, 1) // Replacing it could drop the byte-order mark.
 	}
 	elsewhere := replacements(tested, inHead)
 	for _, r := range replacements(tested, proved) {
 		// Git cannot merge two edits that have no line between them.
-		if slices.ContainsFunc(elsewhere, func(e replacement) bool { return e.line <= r.endLine+1 && r.line <= e.endLine+1 }) {
+		touches := func(e replacement) bool { return e.line <= r.endLine+1 && r.line <= e.endLine+1 }
+		if slices.ContainsFunc(elsewhere, touches) {
 			return nil, render.BaseEdited
 		}
 		shift := follow(tested, inHead, r.line) - r.line

@@ -109,7 +109,8 @@ func TestCommittedSuggestionsGiveTheProvedText(t *testing.T) {
 		lines := slices.Collect(strings.Lines(text))
 		for range times {
 			at := random.IntN(len(lines) + 1)
-			lines = slices.Replace(lines, at, min(at+random.IntN(3), len(lines)), []string{line(), line()}[:random.IntN(3)]...)
+			lines = slices.Replace(lines, at, min(at+random.IntN(3), len(lines)),
+				[]string{line(), line()}[:random.IntN(3)]...)
 		}
 		return strings.Join(lines, "")
 	}

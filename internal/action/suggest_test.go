@@ -126,7 +126,8 @@ func TestAFixIsSuggestedOnTheBlamedLineOnceAndAsText(t *testing.T) {
 	for _, markdown := range []string{review.Body, review.Comments[0].Body, w.comment(p), got.summary} {
 		wantOnlyText(t, markdown)
 	}
-	if got.report().Usage.Calls >= got.calls || w.repo.Git("rev-parse", "topic") != head || got.annotations(diag.Warning) != "" {
+	if got.report().Usage.Calls >= got.calls || w.repo.Git("rev-parse", "topic") != head ||
+		got.annotations(diag.Warning) != "" {
 		t.Errorf("the verdict's report holds the fix's calls, the branch has moved, or there is a warning:\n%s", got.log)
 	}
 
@@ -312,7 +313,8 @@ func TestSuggestCostsNothingWhereNothingIsBlocked(t *testing.T) {
 	w.proposes(mended, func(*http.Request) { t.Error("a fix was looked for") })
 	p := w.propose(gittest.Files{"main.go": "package other\n"})
 	quiet := w.run(w.pullEvent(p, "opened"))
-	if got := w.run(w.pullEvent(p, "opened"), suggesting).want(verdict.NoChanges, 0); len(got.requests) > len(quiet.requests) {
+	got := w.run(w.pullEvent(p, "opened"), suggesting).want(verdict.NoChanges, 0)
+	if len(got.requests) > len(quiet.requests) {
 		t.Errorf("requests: %q", got.requests)
 	}
 	w.commit(p, "topic", gittest.Files{"AGENTS.md": careless})
@@ -322,7 +324,8 @@ func TestSuggestCostsNothingWhereNothingIsBlocked(t *testing.T) {
 }
 
 func TestAPatchInTwoFilesIsOneReviewWhichStandsForALostRecord(t *testing.T) {
-	w := newWorld(t, gittest.Files{"AGENTS.md": careful, "CLAUDE.md": "Be kind.\n\n" + rule, casesPath: casesFile("status")})
+	w := newWorld(t, gittest.Files{"AGENTS.md": careful, "CLAUDE.md": "Be kind.\n\n" + rule,
+		casesPath: casesFile("status")})
 	// The comment is posted, and cannot be edited.
 	w.hub.Fail(fakegithub.Fault{Match: "PATCH", Status: http.StatusForbidden, Times: 1})
 	w.proposes("No help.\n")

@@ -126,7 +126,8 @@ func afterDraft(d *report.Draft) Prose {
 			}
 		}
 	}
-	return say("Commit the cases. After an edit to the instructions, run {} to try it on them.", checkOf(d.Origin).prose())
+	return say("Commit the cases. After an edit to the instructions, run {} to try it on them.",
+		checkOf(d.Origin).prose())
 }
 
 func draftSection(d *report.Draft, t report.DraftTarget) Section {

@@ -92,11 +92,12 @@ func (m *markdown) offer(o Offer) {
 	}
 	summary := m.text(string(o.Summary))
 	m.printf("\n**Fix:** %s%s\n", map[OfferState]string{
-		Searching:    "one is being looked for. What comes of that is added here, unless the job is killed.",
-		Suggested:    "[suggested in a review](" + o.Review + "). " + summary,
-		AsText:       "not suggested, as " + obstacles[o.Obstacle] + ". " + summary,
-		NoneProved:   "none was proved. No other is looked for until the instructions change.",
-		NoBudget:     "none was proved within what the verdict left of `max-calls` and `max-cost`. Raise them to try again.",
+		Searching:  "one is being looked for. What comes of that is added here, unless the job is killed.",
+		Suggested:  "[suggested in a review](" + o.Review + "). " + summary,
+		AsText:     "not suggested, as " + obstacles[o.Obstacle] + ". " + summary,
+		NoneProved: "none was proved. No other is looked for until the instructions change.",
+		NoBudget: "none was proved within what the verdict left of `max-calls` and `max-cost`. " +
+			"Raise them to try again.",
 		OutOfTime:    "none was proved in the time that a job gives it.",
 		SearchFailed: "none was proved: the search failed or was stopped. The next run tries again.",
 	}[o.State], o.evidence())

@@ -62,7 +62,8 @@ func (c LineComment) refusal(rows []row) string {
 // Suggested returns the contents of the blocks that GitHub shows as suggestions in a comment.
 func Suggested(body string) (blocks []string) {
 	source := []byte(body)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, in bool) (ast.WalkStatus, error) {
+	document := goldmark.DefaultParser().Parse(text.NewReader(source))
+	_ = ast.Walk(document, func(n ast.Node, in bool) (ast.WalkStatus, error) {
 		if block, ok := n.(*ast.FencedCodeBlock); ok && in && string(block.Language(source)) == "suggestion" {
 			blocks = append(blocks, string(block.Lines().Value(source)))
 		}
