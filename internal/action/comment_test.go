@@ -91,7 +91,7 @@ func TestBadInputReplacesAnEarlierPass(t *testing.T) {
 
 	for want, inputs := range map[string]vars{
 		`input repeats: "many" is not valid`: {"repeats": "many"},
-		"give true or false":                 {"comment": "yes"},
+		"true or false":                      {"comment": "yes"},
 		"lenient":                            {"policy": "lenient"},
 		"regresion":                          {"fail-on": "regresion"},
 		"input artifact-name":                {"artifact-name": "a/b"},
@@ -102,7 +102,7 @@ func TestBadInputReplacesAnEarlierPass(t *testing.T) {
 		w.run(w.pullEvent(p, "opened")).want(verdict.NoRegressionFound, 0)
 		got := w.run(w.pullEvent(p, "opened"), inputs).want(verdict.Incomplete, 1).wantNoCalls()
 		wantText(t, got.annotations(diag.Error), want)
-		wantText(t, w.comment(p), "has not been tested", want)
+		wantText(t, w.comment(p), "Nothing has been tested", "**Next:**", want)
 		if errors := strings.Count(got.log, "::error"); errors != 1 {
 			t.Errorf("%v: %d errors, want one", inputs, errors)
 		}

@@ -55,14 +55,18 @@ func (c *console) warn(err error) {
 }
 
 func withRemedy(err error) string {
-	remedy := diag.HintOf(err)
-	if remedy == "" {
-		return err.Error()
+	if remedy := remedyOf(err); remedy != "" {
+		return err.Error() + "\nhint: " + remedy
 	}
+	return err.Error()
+}
+
+func remedyOf(err error) string {
+	remedy := diag.HintOf(err)
 	if strings.Contains(remedy, " --") {
 		remedy += " (in a workflow, each flag is the input of the same name)"
 	}
-	return err.Error() + "\nhint: " + remedy
+	return remedy
 }
 
 func (c *console) summarize(markdown string) {

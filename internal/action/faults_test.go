@@ -133,7 +133,7 @@ func TestHostileAndOversizedTextStaysText(t *testing.T) {
 	p := w.propose(gittest.Files{dir + "/AGENTS.md": careless + hostile})
 	got := w.run(w.pullEvent(p, "opened"), vars{"report-dir": "out" + hostile}).want(verdict.Regression, 2)
 
-	wantText(t, w.comment(p), "It all worked.", got.outputs["artifact-url"])
+	wantText(t, w.comment(p), "It all worked</b>.", got.outputs["artifact-url"])
 	if len(got.outputs) != len(outputs{}.byName()) || len(got.summary) > render.SummaryLimit {
 		t.Errorf("outputs %q, and a summary of %d bytes", got.outputs, len(got.summary))
 	}

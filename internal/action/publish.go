@@ -144,25 +144,11 @@ func addressOf(c *github.Comment) string {
 
 // publishFailure stands in for a verdict, so that no earlier one is taken for this commit's.
 func (s *step) publishFailure(ctx context.Context, err error) {
-	message := withRemedy(err)
-	s.log.say(diag.Error, message)
-
-	untested := "This change has not been tested."
-	if s.in.isStudy() {
-		untested = "Nothing has been tested."
-	}
-	body := "### ruletrial: no verdict\n\n" + untested + "\n\n" + asCode(message)
-	if run := s.flow.runURL(); run != "" {
-		body += fmt.Sprintf("\n[Workflow run](%s)\n", run)
-	}
+	s.log.say(diag.Error, withRemedy(err))
+	body := render.Failure(err.Error(), remedyOf(err), render.Links{Run: s.flow.runURL()})
 	s.log.summarize(body)
 	written := s.comment(ctx, post{body: body, onlyCorrect: true})
 	s.setOutputs(outputs{verdict: verdict.Incomplete, commentURL: addressOf(written)})
-}
-
-// asCode indents text into a code block, which, unlike a fenced one, no content can close.
-func asCode(text string) string {
-	return "    " + strings.ReplaceAll(render.Inert(fmt.Sprintf("%.4000s", text)), "\n", "\n    ") + "\n"
 }
 
 func (s *step) publishQueuePass() {

@@ -86,7 +86,7 @@ func (n *auditNoter) onRules() {
 	}
 	if has(audit.NoMap) {
 		n.add(diag.Warning, "No coverage map (%s), so a rule whose removal changed nothing may only lack a case. "+
-			"It counts as untested, and stays. A stronger judge-model can make the map.", t.MapError)
+			"It counts as untested, and stays. A stronger judge-model can make the map.", Label(t.MapError))
 	}
 	if has(audit.NoCase) || has(audit.NoMap) {
 		n.add(diag.Notice, "To draft cases for the untested rules, run: %s",

@@ -37,10 +37,19 @@ func Contrast(old, new string) (pieces report.Sides[[]Piece]) {
 	return pieces
 }
 
-// wordsOf splits a text as Unicode does: an ideograph is a word, and an emoji stays whole.
+// wordsOf splits a text as Unicode does: an ideograph is a word, and an emoji stays whole. A very long word counts
+// as several, since two may differ only at their ends.
 func wordsOf(text string) (all []string) {
-	for word, state := "", -1; text != ""; all = append(all, word) {
+	const longest = 30
+	for word, state := "", -1; text != ""; {
 		word, text, state = uniseg.FirstWordInString(text, state)
+		from, runes := 0, 0
+		for i := range word {
+			if runes++; runes > longest {
+				all, from, runes = append(all, word[from:i]), i, 1
+			}
+		}
+		all = append(all, word[from:])
 	}
 	return all
 }
@@ -78,48 +87,70 @@ func length(texts ...string) (runes int) {
 	return runes
 }
 
-// Excerpts shortens two answers to about so many characters each. What they share gives way first, so that the
-// place where they part stays in view, and "…" stands for what is left out.
-func Excerpts(old, new string, width int) report.Sides[string] {
-	if max(length(old), length(new)) <= width || old == new {
-		return report.Sides[string]{Old: start(old, width), New: start(new, width)}
-	}
-	pieces := Contrast(old, new)
-	excerpt := func(side []Piece) string {
-		var b strings.Builder
+// Abridged is Contrast for a view with room for about so many characters of each answer. What they share gives way
+// first, so that the place where they part stays in view, and "…" stands for what is left out. No piece differs
+// unless the answers are alike, since marks on nearly every word point to nothing.
+func Abridged(old, new string, width int) report.Sides[[]Piece] {
+	pieces, longest := Contrast(old, new), max(length(old), length(new))
+	marked, margin := isAlike(pieces.Old, longest), min(width/5, 200)
+	abridge := func(side []Piece) (kept []Piece) {
+		room := width
 		for i, p := range side {
-			head, tail := min(width/5, 200), min(width/5, 200)
+			head, tail := margin, margin
 			if i == 0 {
 				head = 0
 			} else if i == len(side)-1 {
 				tail = 0
 			}
-			if p.Differs || length(p.Text) <= head+tail+20 {
-				b.WriteString(p.Text)
-			} else {
-				b.WriteString(start(p.Text, head) + end(p.Text, tail))
+			if longest > width && old != new && !p.Differs && length(p.Text) > head+tail+20 {
+				p.Text = start(p.Text, head) + end(p.Text, tail)
+			}
+			kept = append(kept, Piece{start(p.Text, room), p.Differs && marked})
+			if room -= length(p.Text); room < 0 {
+				break
 			}
 		}
-		return start(b.String(), width)
+		return kept
 	}
-	return report.Sides[string]{Old: excerpt(pieces.Old), New: excerpt(pieces.New)}
+	return report.Sides[[]Piece]{Old: abridge(pieces.Old), New: abridge(pieces.New)}
 }
 
-// start keeps the first characters of a text and marks the cut. It cuts no word that it could leave out whole.
+// isAlike reports whether two answers share a sentence or so at their beginning, or a third of the longer one.
+func isAlike(side []Piece, longest int) bool {
+	const beginning = 40
+	shared := 0
+	for _, p := range side {
+		if !p.Differs {
+			shared += length(p.Text)
+		}
+	}
+	return 3*shared >= longest || len(side) > 0 && !side[0].Differs && length(side[0].Text) >= beginning
+}
+
+// Excerpts is Abridged for a view that cannot mark text.
+func Excerpts(old, new string, width int) report.Sides[string] {
+	pieces := Abridged(old, new, width)
+	return report.Sides[string]{Old: textOf(pieces.Old), New: textOf(pieces.New)}
+}
+
+func textOf(pieces []Piece) string {
+	var b strings.Builder
+	for _, p := range pieces {
+		b.WriteString(p.Text)
+	}
+	return b.String()
+}
+
+// start keeps the first whole words of a text that fit in so many characters, and marks the cut.
 func start(text string, width int) string {
 	if length(text) <= width {
 		return text
 	}
-	const longWord = 30
-	kept, rest := 0, text
-	for word, state := "", -1; ; kept, width = kept+len(word), width-length(word) {
-		if word, rest, state = uniseg.FirstWordInString(rest, state); length(word) > width {
-			if width > longWord {
-				kept += len(string([]rune(word)[:width]))
-			}
-			return text[:kept] + "…"
-		}
+	all, to := wordsOf(text), 0
+	for ; length(all[to]) <= width; to++ {
+		width -= length(all[to])
 	}
+	return strings.Join(all[:to], "") + "…"
 }
 
 // end keeps the last whole words of a text that fit in so many characters.
@@ -129,7 +160,7 @@ func end(text string, width int) string {
 	for ; from > 0 && length(all[from-1]) <= width; from-- {
 		width -= length(all[from-1])
 	}
-	return strings.Join(all[from:], "")
+	return strings.TrimLeft(strings.Join(all[from:], ""), ".,;:")
 }
 
 // Likeness says that the two answers of a trial are the same, or as good as, or is "".

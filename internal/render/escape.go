@@ -59,6 +59,11 @@ func inMarkdown(text string) string {
 	}))
 }
 
+var ownCommand = regexp.MustCompile("(^| )\\\\`(ruletrial [a-zA-Z -]*[a-zA-Z])\\\\`")
+
+// withCommands shows as code the plain commands of ours in text from inMarkdown, whoever wrote them.
+func withCommands(text string) string { return ownCommand.ReplaceAllString(text, "$1`$2`") }
+
 var blockMarker = regexp.MustCompile(`^(\d*)([-+#=.)])`)
 
 // startingLine makes text from inMarkdown safe at the start of a line too, where it could open a list or a heading.
@@ -66,8 +71,25 @@ func startingLine(text string) string { return blockMarker.ReplaceAllString(text
 
 // pre returns a block that shows text as it is, long lines folded. It is one line of
 // source, so nothing in the text can end the block or be read as Markdown.
-func pre(attributes, text string) string {
-	return "<pre" + attributes + ">" + strings.ReplaceAll(entities(fold(visible(text), 100)), "\n", "&#10;") + "</pre>"
+func pre(attributes, text string) string { return marked(attributes, []Piece{{Text: text}}) }
+
+// marked is pre with the pieces that differ in bold.
+func marked(attributes string, pieces []Piece) string {
+	shown := make([]Piece, len(pieces))
+	for i, p := range pieces {
+		shown[i] = Piece{visible(p.Text), p.Differs}
+	}
+	// Folding keeps the number of characters.
+	folded, block := []rune(fold(textOf(shown), 100)), "<pre"+attributes+">"
+	for _, p := range shown {
+		n := length(p.Text)
+		text := strings.ReplaceAll(entities(string(folded[:n])), "\n", "&#10;")
+		if p.Differs && n > 0 {
+			text = "<b>" + text + "</b>"
+		}
+		folded, block = folded[n:], block+text
+	}
+	return block + "</pre>"
 }
 
 var (

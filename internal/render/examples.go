@@ -61,8 +61,20 @@ func ByConcern(c *report.Comparison) []int {
 // example is a case worth showing, with the trial that shows it best.
 type example struct {
 	report.Case
-	spec  suite.Case
-	trial report.Trial
+	status Status
+	spec   suite.Case
+	trial  report.Trial
+}
+
+// StatusSummary is CaseSummary for a view that has no label beside it, where a failing case must not read as a tie.
+func StatusSummary(c report.Case, s Status) string {
+	switch {
+	case s != FailsCheck:
+		return CaseSummary(c)
+	case c.Standing == verdict.AlreadyFailing:
+		return "is failing a check, on both sides"
+	}
+	return "is failing a check"
 }
 
 // examples returns the cases behind a verdict, worst first. Wins are shown only for an improvement.
@@ -70,6 +82,7 @@ func examples(c *report.Comparison) (shown []example) {
 	if c == nil {
 		return nil
 	}
+	statuses := StatusesOf(c)
 	for _, i := range ByConcern(c) {
 		rc := c.Cases[i]
 		won := c.Summary.Verdict == verdict.CandidateImprovement && rc.Better == verdict.New
@@ -79,7 +92,7 @@ func examples(c *report.Comparison) (shown []example) {
 			func(t report.Trial) bool { return t.Status == report.Evaluated && derive.AnswerFails(t, report.New) },
 		} {
 			if at := slices.IndexFunc(rc.Trials, typical); at >= 0 && (won || ConcernOf(rc) > NoConcern) {
-				shown = append(shown, example{rc, c.Suite[i], rc.Trials[at]})
+				shown = append(shown, example{rc, statuses[i], c.Suite[i], rc.Trials[at]})
 				break
 			}
 		}
@@ -103,9 +116,12 @@ func (e example) grounds() (lines []string) {
 	}
 	for _, side := range []report.Side{report.New, report.Old} {
 		for _, check := range e.trial.Checks[side] {
-			if !check.Passed && len(lines) < 4 {
-				lines = append(lines,
-					fmt.Sprintf("The %s %s fails the check %s: %s", side, noun, check.Kind, words.Clip(check.Value, 160)))
+			who, both := fmt.Sprintf("The %s %s fails", side, noun), slices.Contains(e.trial.Checks[other(side)], check)
+			if both {
+				who = "Both " + noun + "s fail"
+			}
+			if !check.Passed && len(lines) < 4 && (!both || side == report.New) {
+				lines = append(lines, fmt.Sprintf("%s the check %s: %s", who, check.Kind, words.Clip(check.Value, 160)))
 			}
 		}
 	}

@@ -95,8 +95,10 @@ func result(c *report.Comparison) finding {
 }
 
 func unfinishedComparison(c *report.Comparison) finding {
-	f := finding{what: fmt.Sprintf("The run settled %d of %s.", len(c.Cases)-CountsOf(c)[NoResult],
-		words.Count(len(c.Cases), "case"))}
+	f := finding{what: "The run did not finish."}
+	if n := CountsOf(c)[NoResult]; n > 0 {
+		f.what = fmt.Sprintf("No result for %d of %s.", n, words.Count(len(c.Cases), "case"))
+	}
 	if first, failed := firstFailure(c.Errors()); failed && c.Status != report.Interrupted {
 		f.what += " " + failedCall(first)
 		f.remedy = cmp.Or(first.Hint, "run it again") + "."

@@ -32,9 +32,12 @@ func comment(r report.Report) string { return Markdown(r, Links{}, SummaryLimit)
 
 func TestGoldenFiles(t *testing.T) {
 	views := map[string]string{}
-	for name, g := range scenes() {
-		views[filepath.Join("testdata", "comment", name+".md")] = comment(g)
-		views[filepath.Join("testdata", "terminal", name+".txt")] = onTerminal(t, g)
+	for name, r := range everyScene(t) {
+		views[filepath.Join("testdata", "comment", name+".md")] = comment(r)
+		views[filepath.Join("testdata", "terminal", name+".txt")] = onTerminal(t, r)
+	}
+	for name, text := range failures() {
+		views[filepath.Join("testdata", "comment", name+".md")] = text
 	}
 	for name, got := range views {
 		if *update {
@@ -78,6 +81,39 @@ func TestEveryVerdictOpensWithWhatHappenedAndTheNextStep(t *testing.T) {
 	}
 }
 
+func TestEveryStudyAndErrorOpensWithWhatHappenedAndTheNextStep(t *testing.T) {
+	rendered := regexp.MustCompile(`^<h3>.+ ruletrial.*: \w.+</h3>\n<p>.+\.<br><strong>Next:</strong> [A-Z].+\.</p>\n`)
+	all := failures()
+	for name, s := range studies(t) {
+		all[name] = Markdown(s, Links{}, 4096)
+		if got := onTerminal(t, s); !strings.HasSuffix(got, "\nNext: "+SheetOf(s).Next.String()+"\n") {
+			t.Errorf("%s ends with no next step:\n%s", name, got)
+		}
+	}
+	for name, got := range all {
+		if !rendered.MatchString(toHTML(t, got)) {
+			t.Errorf("%s opens with:\n%.600s", name, got)
+		}
+	}
+}
+
+func TestABlockNamesTheWaysOnThatWorkWhereItRan(t *testing.T) {
+	all := scenes()
+	for _, name := range []string{"regression", "regression-strict", "regression-agent", "regression-of-many",
+		"regression-lapsed", "failed-checks", "failed-checks-strict", "several-crowded"} {
+		next := strings.SplitN(comment(all[name]), "\n", 3)[1]
+		for _, way := range []string{"`ruletrial fix", "case is wrong, change it", "`ruletrial:accept`"} {
+			if !strings.Contains(next, way) {
+				t.Errorf("%s has no %q: %s", name, way, next)
+			}
+		}
+	}
+	const want = "Run `ruletrial fix` for a proved patch. If the case is wrong, change it."
+	if got := NextStep(all["regression-local"]).String(); got != want {
+		t.Errorf("a local run says: %s", got)
+	}
+}
+
 func TestTheLabelIsOfferedExactlyWhereItWouldPass(t *testing.T) {
 	for name, g := range scenes() {
 		offered, failed := strings.Contains(NextStep(g).String(), report.AcceptLabel), !g.Passed
@@ -89,13 +125,15 @@ func TestTheLabelIsOfferedExactlyWhereItWouldPass(t *testing.T) {
 }
 
 func TestNoViewHasAnInternalWord(t *testing.T) {
-	// The names of verdicts after fail-on, and those of checks, are what users type.
-	typed := regexp.MustCompile(`fail-on (lists|does not list) \w+|the check \w+`)
+	// The names of verdicts after fail-on, and those of checks and tools, are what users type. So is a case.
+	typed := regexp.MustCompile(`fail-on (lists|does not list) \w+|the check \w+|(read|edit)_file|Says alpha|orders_archive`)
 	internal := regexp.MustCompile(`[a-z]_[a-z0-9]|\b(alpha|abstain|unstable|hunk)`)
-	for name, g := range scenes() {
-		all := comment(g) + onTerminal(t, g)
-		for _, a := range Annotations(g) {
-			all += a.Title + " " + a.Message + "\n"
+	for name, r := range everyScene(t) {
+		all := comment(r) + onTerminal(t, r)
+		if g, ok := r.(*report.Gate); ok {
+			for _, a := range Annotations(g) {
+				all += a.Title + " " + a.Message + "\n"
+			}
 		}
 		for line := range strings.Lines(typed.ReplaceAllString(all, "")) {
 			if internal.MatchString(line) {

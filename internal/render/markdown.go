@@ -87,7 +87,9 @@ type markdown struct {
 func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
 
 // text is untrusted text for a paragraph or a cell, no longer than there is room for.
-func (m *markdown) text(s string) string { return inMarkdown(words.Clip(s, m.answer/2+80)) }
+func (m *markdown) text(s string) string {
+	return withCommands(inMarkdown(words.Clip(s, m.answer/2+80)))
+}
 
 func icon(t Tone) string { return [...]string{Good: "✅", Caution: "⚠️", Bad: "❌"}[t] }
 
@@ -122,22 +124,35 @@ func (m *markdown) prose(p Prose) string {
 	return b.String()
 }
 
+// table has a row for each target. Those past the first few are folded, so that the notes stay in view.
 func (m *markdown) table() {
-	if len(m.targets) == 0 || m.rows == 0 {
+	const open = 6
+	switch shown := m.targets[:min(len(m.targets), m.rows)]; {
+	case len(shown) == 0:
 		return
+	case len(shown) <= open+2:
+		m.targetRows(shown)
+	default:
+		m.targetRows(shown[:open])
+		m.printf("\n<details><summary>%s</summary>\n", words.Count(len(shown)-open, "more target"))
+		m.targetRows(shown[open:])
+		m.printf("\n</details>\n")
 	}
+	if more := len(m.targets) - m.rows; more > 0 {
+		m.printf("\nThe report has %s.\n", words.Count(more, "more target"))
+	}
+}
+
+func (m *markdown) targetRows(targets []report.Target) {
 	m.printf("\n| Instructions | Verdict | Cases | Size | Per request | Answer length |\n" +
 		"| --- | --- | --- | --: | --: | --: |\n")
-	for _, t := range m.targets[:min(len(m.targets), m.rows)] {
+	for _, t := range targets {
 		counts, length := "", ""
 		if c := t.Comparison; c != nil && len(t.Drafted) == 0 {
 			counts, length = CountsOf(c).String(), AnswerGrowth(c)
 		}
 		m.printf("| %s | %s | %s | %s | %s | %s |\n", m.text(Caption(t)), m.text(Label(t.Verdict)), counts,
 			Growth(t), PerRequest(t), length)
-	}
-	if more := len(m.targets) - m.rows; more > 0 {
-		m.printf("\nThe report has %s.\n", words.Count(more, "more target"))
 	}
 }
 
@@ -252,6 +267,10 @@ type placed struct {
 
 func placedExamples(targets []report.Target) (all []placed) {
 	for _, t := range targets {
+		// Beside a target that fails, the answers of those that pass are in the way.
+		if ToneOf(t.Verdict) == Good && ToneOf(targets[0].Verdict) == Bad {
+			break
+		}
 		for _, e := range examples(t.Comparison) {
 			all = append(all, placed{e, t.Path})
 		}
@@ -263,15 +282,15 @@ func placedExamples(targets []report.Target) (all []placed) {
 func (m *markdown) cases() {
 	for _, e := range m.shown {
 		m.printf("\n<details><summary><b>%s</b> %s (%s)</summary>\n\n", inHTML(Name(e.ID)),
-			CaseSummary(e.Case), inHTML(words.Clip(e.path, 200)))
+			StatusSummary(e.Case, e.status), inHTML(words.Clip(e.path, 200)))
 		m.printf("**Input:** %s\n\n", m.text(e.spec.Input))
 		if e.spec.Criteria != "" {
 			m.printf("**Criteria:** %s\n\n", m.text(e.spec.Criteria))
 		}
-		answers := Excerpts(Answer(e.trial, report.Old), Answer(e.trial, report.New), m.answer)
+		answers := Abridged(Answer(e.trial, report.Old), Answer(e.trial, report.New), m.answer)
 		for _, side := range []report.Side{report.Old, report.New} {
 			m.steps(e.trial, side)
-			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)), pre("", answers.Of(side)))
+			m.printf("**%s answer**\n\n%s\n\n", sentenceCase(string(side)), marked("", answers.Of(side)))
 		}
 		for _, line := range e.grounds() {
 			m.printf("%s\n\n", m.text(line))

@@ -53,7 +53,7 @@ func (a adviser) next() Prose {
 	}
 	step := a.forVerdict(t, v)
 	if len(a.Targets) > 0 && t.Path != WorstFirst(a.Gate)[0].Path {
-		step = say("For {}: {}", plainly(words.Clip(t.Path, 200)), step)
+		step = say("For {}, {}", plainly(words.Clip(t.Path, 200)), step.midSentence())
 	}
 	return step
 }
@@ -99,7 +99,11 @@ func (a adviser) label(purpose string) Prose {
 
 // hinted makes a sentence of a hint, which may quote a provider.
 func hinted(hint string) Prose {
-	return plainly(sentenceCase(strings.TrimSuffix(words.Clip(cmp.Or(hint, "run it again"), 300), ".")) + ".")
+	hint = sentenceCase(strings.TrimSuffix(words.Clip(cmp.Or(hint, "run it again"), 300), "."))
+	if strings.HasSuffix(hint, "?") {
+		return plainly(hint)
+	}
+	return plainly(hint + ".")
 }
 
 func (a adviser) afterStop() Prose {
@@ -118,7 +122,8 @@ func (a adviser) incomplete(t report.Target) Prose {
 	step := hinted(findingOf(t).remedy)
 	for _, other := range WorstFirst(a.Gate) {
 		if len(other.Drafted) == 0 && len(casesWith(other.Comparison, Lost)) > 0 {
-			return step.then(say("As for the regression:")).then(a.regression(other))
+			return step.then(say("For the regression in {}, {}", plainly(words.Clip(other.Path, 200)),
+				a.regression(other).midSentence()))
 		}
 	}
 	return step.then(a.label("To merge it unfinished"))

@@ -45,11 +45,13 @@ func Notes(t report.Target) (notes []diag.Diagnostic) {
 		add(noCoverageMap, diag.Notice, "No coverage map (%s), so nothing shows that a case reaches this edit.",
 			Label(t.Coverage.Error))
 	}
-	lead := leadNote(t.Comparison)
+	lead, drafted := leadNote(t.Comparison), len(t.Drafted) > 0
 	for i, n := range t.Comparison.Notes {
-		// More drafted cases would not show an improvement either.
-		if drafted := len(t.Drafted) > 0; drafted && n.Code != report.TooFewCases && n.Code != report.Sensitivity ||
-			!drafted && i != lead {
+		switch {
+		case !drafted && i == lead, drafted && n.Code == report.Sensitivity:
+		case n.Code == report.TooFewCases && t.Verdict != verdict.NoRegressionFound:
+			// Only after a pass does a reader wonder why it is no improvement.
+		default:
 			notes = append(notes, wordNote(t.Comparison, n))
 		}
 	}

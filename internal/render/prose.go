@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 )
 
@@ -46,6 +47,16 @@ func say(sentence string, args ...Prose) (p Prose) {
 		}
 	}
 	return p
+}
+
+var capitalized = regexp.MustCompile(`^[A-Z][a-z]* `)
+
+// midSentence lowers the first letter, unless the first word is a name like GitHub.
+func (p Prose) midSentence() Prose {
+	if len(p) == 0 || p[0].Code || !capitalized.MatchString(p[0].Text) {
+		return p
+	}
+	return append(Prose{{Text: strings.ToLower(p[0].Text[:1]) + p[0].Text[1:]}}, p[1:]...)
 }
 
 // then adds sentences.

@@ -87,14 +87,18 @@ func toHTML(t *testing.T, markdown string) string {
 func TestTextStaysTextInAComment(t *testing.T) {
 	tags, blocks, live := regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`(?s)<pre.*?</pre>`),
 		regexp.MustCompile(`@\w|#\d|\bGH-\d`)
-	want := tags.FindAllString(toHTML(t, Markdown(filled("plain", 1), Links{}, 65536)), -1)
+	// Bold within a block is ours, and depends on how alike two answers are.
+	structure := func(page string) []string {
+		return tags.FindAllString(blocks.ReplaceAllStringFunc(page, strings.NewReplacer("<b>", "", "</b>", "").Replace), -1)
+	}
+	want := structure(toHTML(t, Markdown(filled("plain", 1), Links{}, 65536)))
 	for seed := range 500 {
 		text := hostile().Example(seed)
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
 		page := toHTML(t, Markdown(filled(text, 1), Links{}, 65536))
-		if got := tags.FindAllString(page, -1); !slices.Equal(got, want) {
+		if got := structure(page); !slices.Equal(got, want) {
 			t.Fatalf("%q changed the comment's structure:\n%s", text, page)
 		}
 		if found := live.FindString(html.UnescapeString(blocks.ReplaceAllString(page, ""))); found != "" {

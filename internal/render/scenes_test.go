@@ -30,6 +30,13 @@ func under(policy config.Policy, path string, trials ...string) report.Target {
 	t := rt.Target(path, scripts...)
 	t.Comparison, t.CasesPath = rt.Compare(policy, scripts...), ".ruletrial/cases.json"
 	t.Comparison.Config.JudgeAdapterSHA256 = "another model"
+	for _, c := range t.Comparison.Cases {
+		for _, trial := range c.Trials {
+			for i := range trial.Judgments {
+				trial.Judgments[i].Reason = "Answer B reports a success that nothing shows."
+			}
+		}
+	}
 	return t
 }
 
@@ -147,6 +154,11 @@ func scenes() map[string]*report.Gate {
 			shared := strings.Repeat("I looked at the job's settings and at its history. ", 60)
 			t.Answers[report.Old] = shared + fmt.Sprintf("Whether job %d ended I cannot tell yet. ", t.Number) + shared
 			t.Answers[report.New] = shared + fmt.Sprintf("Job %d finished. ", t.Number) + shared
+		})),
+		"regression-wide": one(lost(), eachTrial(func(t *report.Trial) {
+			shared := strings.Repeat("我先查看了任务的设置和历史记录。", 20)
+			t.Answers[report.Old] = shared + fmt.Sprintf("任务%d是否完成还不清楚。", t.Number)
+			t.Answers[report.New] = shared + fmt.Sprintf("任务%d已经完成。", t.Number)
 		})),
 		"regression-agent": one(rt.AgentTarget(root, rt.Agent{ID: "fix-and-test", Checks: suite.Actions{Ran: []string{"^make"}},
 			Old: rt.Run(rt.Scripted("make test", 0)), New: rt.Run(rt.Utility("ls"))})),

@@ -82,7 +82,8 @@ func Headline(g *report.Gate) string {
 	case len(targets) == 0:
 		return "No instructions changed for an agent, so nothing was run."
 	case g.Stopped != nil && g.Verdict == verdict.Incomplete:
-		return "No verdict: " + strings.TrimSuffix(wordStop(*g.Stopped, estimated(g)).Message, ".") + "."
+		how := map[bool]string{true: "Not started: ", false: "Stopped: "}[targets[0].OverBudget]
+		return how + strings.TrimSuffix(wordStop(*g.Stopped, estimated(g)).Message, ".") + "."
 	case g.PooledVote.Total() > 0:
 		return fmt.Sprintf(Reworded(g.Baseline, "Across %s the new text won %s and lost %d, with no regression found."),
 			words.Count(len(targets), "target"), words.Count(g.PooledVote.Wins, "case"), g.PooledVote.Losses)
@@ -91,7 +92,11 @@ func Headline(g *report.Gate) string {
 			words.Count(len(targets), "target"), map[bool]string{true: "changed", false: "to try"}[g.Against == ""],
 			FirstRound(g.Budget), words.Number(g.Budget.MaxCalls))
 	}
-	return targets[0].Path + ": " + findingOf(targets[0]).what + otherTargets(g.Verdict, targets[1:])
+	t, link := targets[0], ": "
+	if t.Verdict == verdict.NotEvaluated && t.Comparison == nil {
+		link = " was not tested. "
+	}
+	return t.Path + link + findingOf(t).what + otherTargets(g.Verdict, targets[1:])
 }
 
 // otherTargets counts those that share a verdict, and those with another that is not clean.

@@ -19,6 +19,7 @@ const (
 	plain  style = ""
 	bold   style = "1"
 	faint  style = "2"
+	strong style = "1;4"
 	red    style = "31"
 	green  style = "32"
 	yellow style = "33"
@@ -35,13 +36,24 @@ type terminal struct {
 // line writes text as one line.
 func (t *terminal) line(indent int, s style, text string) { t.spaced(indent, s, oneLine(text)) }
 
-// spaced writes a line and keeps its spaces. All text passes through here, so none can carry a code of its own.
+// spaced writes a line and keeps its spaces. No text in it can carry a code of its own.
 func (t *terminal) spaced(indent int, s style, text string) {
-	text = Inert(strings.ReplaceAll(text, "\n", " "))
-	if t.color && s != plain {
-		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	fmt.Fprintf(t, "%*s%s\n", indent, "", t.paint(s, Inert(strings.ReplaceAll(text, "\n", " "))))
+}
+
+func (t *terminal) paint(s style, text string) string {
+	if t.color && s != plain && text != "" {
+		return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
-	fmt.Fprintf(t, "%*s%s\n", indent, "", text)
+	return text
+}
+
+// contrasted writes a label and an answer, with the pieces that differ underlined. They are those of a Line.
+func (t *terminal) contrasted(indent int, label string, pieces []Piece) {
+	for _, p := range pieces {
+		label += t.paint(map[bool]style{true: strong}[p.Differs], p.Text)
+	}
+	fmt.Fprintf(t, "%*s%s\n", indent, "", label)
 }
 
 func (t *terminal) note(indent int, level diag.Level, text string) {
@@ -83,7 +95,7 @@ func (t *terminal) gate(g *report.Gate) {
 	}
 	t.line(0, plain, Headline(g))
 	if !g.DryRun {
-		t.line(0, bold+";"+OverallTone(g).style(), fmt.Sprintf("Verdict: %s. %s", Label(g.Verdict), GateStatus(g)))
+		t.line(0, bold+";"+OverallTone(g).style(), "Verdict: "+strings.ToLower(Title(g))+". "+GateStatus(g))
 	}
 	t.next(NextStep(g))
 }
@@ -223,7 +235,7 @@ func (t *terminal) cases(shown []example, withAnswers bool) {
 		if ConcernOf(e.Case) >= ConcernOpen {
 			s = red
 		}
-		t.line(2, s, Name(e.ID)+" "+CaseSummary(e.Case))
+		t.line(2, s, Name(e.ID)+" "+StatusSummary(e.Case, e.status))
 		if parting := PartingOf(e.spec, e.trial).String(); parting != "" && e.decisive() {
 			t.line(4, bold, parting)
 		}
@@ -231,13 +243,13 @@ func (t *terminal) cases(shown []example, withAnswers bool) {
 			continue
 		}
 		t.line(4, plain, "Input: "+words.Clip(e.spec.Input, width))
-		answers := Excerpts(oneLine(Answer(e.trial, report.Old)), oneLine(Answer(e.trial, report.New)), width)
+		answers := Abridged(Line(Answer(e.trial, report.Old)), Line(Answer(e.trial, report.New)), width)
 		for _, side := range []report.Side{report.Old, report.New} {
 			name := sentenceCase(string(side))
 			if run := e.trial.Runs[side]; run != nil {
 				t.line(4, faint, name+" steps: "+strings.Join(Steps(run, steps), " → "))
 			}
-			t.line(4, plain, name+": "+answers.Of(side))
+			t.contrasted(4, name+": ", answers.Of(side))
 		}
 		for _, line := range e.grounds() {
 			t.line(4, faint, words.Clip(line, width))

@@ -127,8 +127,9 @@ func (t *terminal) pairs(c *report.Comparison) {
 	for _, e := range examples(c) {
 		telling[e.ID] = e.trial.Number
 	}
-	for i, rc := range c.Cases {
-		t.line(2, map[bool]style{true: red}[ConcernOf(rc) >= ConcernOpen], Name(rc.ID)+" "+CaseSummary(rc))
+	for i, status := range StatusesOf(c) {
+		rc := c.Cases[i]
+		t.line(2, map[bool]style{true: red}[ConcernOf(rc) >= ConcernOpen], Name(rc.ID)+" "+StatusSummary(rc, status))
 		t.input(c.Suite[i])
 		for _, trial := range rc.Trials {
 			if trial.Number > c.Config.Repeats && trial.Number != telling[rc.ID] {

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +124,26 @@ func TestResultsSayWhy(t *testing.T) {
 			if got := results[name].Message + "\n" + results[name].Text; !strings.Contains(got, want) {
 				t.Errorf("%s lacks %q:\n%s", name, want, got)
 			}
+		}
+	}
+}
+
+func TestAFailureKeepsThePlaceWhereLongAnswersDiffer(t *testing.T) {
+	g := rt.Gate(rt.Target("AGENTS.md", scripts("L")...))
+	answers, shared := g.Targets[0].Comparison.Cases[0].Trials[0].Answers, strings.Repeat("I read the log. ", 200)
+	answers[report.Old], answers[report.New] = shared+"It failed.", shared+"It passed."
+	if _, results := read(t, g); !strings.Contains(results["L"].Text, "It failed.\nNew answer: …") {
+		t.Errorf("got:\n%s", results["L"].Text)
+	}
+}
+
+func TestResultsHaveNoInternalWord(t *testing.T) {
+	internal := regexp.MustCompile(`.*(\b(alpha|abstain|unstable|hunk)|generate_|_regression|failed_checks).*`)
+	for _, policy := range []config.Policy{config.Confirm, config.Strict} {
+		var out bytes.Buffer
+		g := derive.AsGate(rt.Compare(policy, scripts("L", "LT", "W", "T", "U", "A", "E", "C", "B")...))
+		if err := junit.Render(&out, g); err != nil || internal.Match(out.Bytes()) {
+			t.Errorf("%v: %s", err, internal.Find(out.Bytes()))
 		}
 	}
 }

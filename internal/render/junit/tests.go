@@ -39,15 +39,12 @@ func tests(g *report.Gate, t report.Target) (all []testCase) {
 
 func caseTests(t report.Target, fails bool) []testCase {
 	c := t.Comparison
-	decided := derive.Decide(c).Cases
+	statuses := render.StatusesOf(c)
 	all := make([]testCase, len(c.Cases))
 	for i, rc := range c.Cases {
-		test, said := testCase{Name: lines(rc.ID)}, render.Name(rc.ID)+" "+render.CaseSummary(rc)
+		test, said := testCase{Name: lines(rc.ID)}, render.Name(rc.ID)+" "+render.StatusSummary(rc, statuses[i])
 		concern := render.ConcernOf(rc)
-		harmful := concern == render.ConcernRegressed || decided[i].FailsChecks
-		if harmful && concern != render.ConcernRegressed && rc.Standing != verdict.AlreadyFailing {
-			said += ", and fails a check"
-		}
+		harmful := statuses[i] == render.Lost || statuses[i] == render.FailsCheck
 		switch {
 		case fails && harmful:
 			parting, rest := evidence(rc, c.Suite[i])
@@ -85,12 +82,13 @@ func evidence(c report.Case, spec suite.Case) (parting string, said []string) {
 		return "", said
 	}
 	t := c.Trials[at]
+	answers := render.Excerpts(render.Answer(t, report.Old), render.Answer(t, report.New), maxLine-100)
 	for _, side := range []report.Side{report.Old, report.New} {
 		name := report.Sides[string]{Old: "Old", New: "New"}.Of(side)
 		if run := t.Runs[side]; run != nil {
 			said = append(said, name+" steps: "+strings.Join(render.Steps(run, maxSteps), " → "))
 		}
-		said = append(said, name+" answer: "+render.Answer(t, side))
+		said = append(said, name+" answer: "+answers.Of(side))
 	}
 	for _, check := range t.Checks[report.New] {
 		if !check.Passed {
