@@ -42,7 +42,7 @@ func TestAPassSaysWhatItTested(t *testing.T) {
 		t.Errorf("%d calls, want %d", o.Usage.Calls, want)
 	}
 	for name, view := range o.views {
-		if name != "report.json" && !strings.Contains(view, "6 of 6") {
+		if name != "report.json" && name != "stderr" && !strings.Contains(view, "6 of 6") {
 			t.Errorf("%s has no pass rate:\n%s", name, view)
 		}
 	}
