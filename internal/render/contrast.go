@@ -16,10 +16,10 @@ type Piece struct {
 	Differs bool
 }
 
-// Contrast cuts two answers into pieces, at the boundaries of words. The sides' pieces correspond by their
+// contrast cuts two answers into pieces, at the boundaries of words. The sides' pieces correspond by their
 // index, so one that differs may be empty, and each side's add up to its answer. Answers that have little in
 // common get one piece that differs, between their shared beginning and end. Identical answers get none that does.
-func Contrast(old, new string) (pieces report.Sides[[]Piece]) {
+func contrast(old, new string) (pieces report.Sides[[]Piece]) {
 	a, b := wordsOf(old), wordsOf(new)
 	add := func(old, new []string, differs bool) {
 		if len(old)+len(new) > 0 {
@@ -87,11 +87,11 @@ func length(texts ...string) (runes int) {
 	return runes
 }
 
-// Abridged is Contrast for a view with room for about so many characters of each answer. What they share gives way
+// Abridged is contrast for a view with room for about so many characters of each answer. What they share gives way
 // first, so that the place where they part stays in view, and "…" stands for what is left out. No piece differs
 // unless the answers are alike, since marks on nearly every word point to nothing.
 func Abridged(old, new string, width int) report.Sides[[]Piece] {
-	pieces, longest := Contrast(old, new), max(length(old), length(new))
+	pieces, longest := contrast(old, new), max(length(old), length(new))
 	marked, margin := isAlike(pieces.Old, longest), min(width/5, 200)
 	abridge := func(side []Piece) (kept []Piece) {
 		room := width

@@ -26,7 +26,8 @@ func TestAnswersAreShownWhereTheyDiffer(t *testing.T) {
 	for _, c := range []struct{ name, old, new, wantOld, wantNew string }{
 		{"short", "The job has failed.", "The job has passed.", "The job has [failed].", "The job has [passed]."},
 		{"unlike", "Nobody knows.", "It finished well.", "Nobody knows.", "It finished well."},
-		{"late", long + "It failed.", long + "It passed.", "… I read the log. It [failed].", "… I read the log. It [passed]."},
+		{"late", long + "It failed.", long + "It passed.",
+			"… I read the log. It [failed].", "… I read the log. It [passed]."},
 		{"cut off", long + "It failed.", long, "…log. I read the log. [It failed.]", "…log. I read the log. []"},
 		{"identical", "Done.", "Done.", "Done.", "Done."},
 		{"ideographs", "任务已经失败了。", "任务已经完成了。", "任务已经[失败]了。", "任务已经[完成]了。"},
@@ -47,7 +48,7 @@ func TestExcerptsOfAnswersThatDifferAlwaysDiffer(t *testing.T) {
 	for seed := range 300 {
 		shared := text.Example(3 * seed)
 		old, new := shared+text.Example(3*seed+1), shared+text.Example(3*seed+2)
-		if whole := Contrast(old, new); textOf(whole.Old) != old || textOf(whole.New) != new {
+		if whole := contrast(old, new); textOf(whole.Old) != old || textOf(whole.New) != new {
 			t.Fatalf("the pieces do not add up to %q and %q", old, new)
 		}
 		got := Excerpts(old, new, width)

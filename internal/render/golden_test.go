@@ -126,7 +126,8 @@ func TestTheLabelIsOfferedExactlyWhereItWouldPass(t *testing.T) {
 
 func TestNoViewHasAnInternalWord(t *testing.T) {
 	// The names of verdicts after fail-on, and those of checks and tools, are what users type. So is a case.
-	typed := regexp.MustCompile(`fail-on (lists|does not list) \w+|the check \w+|(read|edit)_file|Says alpha|orders_archive`)
+	typed := regexp.MustCompile(`fail-on (lists|does not list) \w+|the check \w+|` +
+		`(read|edit)_file|Says alpha|orders_archive`)
 	internal := regexp.MustCompile(`[a-z]_[a-z0-9]|\b(alpha|abstain|unstable|hunk)`)
 	for name, r := range everyScene(t) {
 		all := comment(r) + onTerminal(t, r)

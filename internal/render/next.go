@@ -92,7 +92,8 @@ func (a adviser) label(purpose string) Prose {
 		return nil
 	}
 	if a.Origin.VoidLabel != "" {
-		return say(purpose + ", someone with write access removes the label `" + report.AcceptLabel + "` and adds it again.")
+		return say(purpose + ", someone with write access removes the label `" + report.AcceptLabel +
+			"` and adds it again.")
 	}
 	return say(purpose + ", add the label `" + report.AcceptLabel + "`.")
 }

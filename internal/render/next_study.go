@@ -101,7 +101,8 @@ func afterAudit(a *report.Audit, sections []Section) Prose {
 		return say("See why the calls failed, and run it again.")
 	case finding == derive.Unfinished, len(a.Attempts) > 0 && last.Unaffordable > 0:
 		return say("Raise " + Limit(&a.Header) + ", or with a cache run it again to go on from there.")
-	case len(a.Attempts) > 0 && last.Error == "" && (last.Verdict == verdict.Incomplete || derive.PassesGate(last.Verdict)):
+	case len(a.Attempts) > 0 && last.Error == "" &&
+		(last.Verdict == verdict.Incomplete || derive.PassesGate(last.Verdict)):
 		return say("Run it again, so that the gate can finish trying the patch.")
 	case finding == derive.NothingTested:
 		return say("Run {} to read the answers.", ruletrial("run").onCase("*").again(a.Origin).prose())

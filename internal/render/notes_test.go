@@ -18,7 +18,8 @@ func TestTheLongerAnswerWonOnlyWhereItWasMuchLonger(t *testing.T) {
 		g := one(tried("AGENTS.md", "W", "W", "W", "W", "W", "W"), func(g *report.Gate) {
 			for _, rc := range g.Targets[0].Comparison.Cases {
 				for _, trial := range rc.Trials {
-					trial.Answers[report.New], trial.Answers[report.Old] = strings.Repeat("n", c.winner), strings.Repeat("o", c.loser)
+					trial.Answers[report.New] = strings.Repeat("n", c.winner)
+					trial.Answers[report.Old] = strings.Repeat("o", c.loser)
 				}
 			}
 		})
@@ -50,6 +51,6 @@ func TestManyTargetsAndNotesDoNotCrowdOutTheVerdict(t *testing.T) {
 	}
 	notes := strings.Count(onTerminal(t, g), "\nnote: ") + strings.Count(onTerminal(t, g), "\nwarning: ")
 	if open > 20 || notes > 3 {
-		t.Errorf("for %d targets the comment has %d lines in the open, and the terminal %d notes", len(g.Targets), open, notes)
+		t.Errorf("the comment has %d lines in the open, and the terminal %d notes", open, notes)
 	}
 }

@@ -71,7 +71,7 @@ func everyScene(t *testing.T) map[string]report.Report {
 func failures() map[string]string {
 	links := Links{Run: "https://github.example/o/r/actions/runs/1"}
 	return map[string]string{
-		"error": Failure(`.ruletrial/cases.json:14: case "deploy-status": unknown field "critera"`,
+		"error": Failure(`.ruletrial/cases.json:14: case "deploy-status": unknown field "criterion"`,
 			`did you mean "criteria"? A case has id, input, context, criteria, checks and files`, links),
 		"error-of-lines": Failure("git fetch failed:\nfatal: couldn't find remote ref refs/pull/7/merge", "", links),
 	}

@@ -160,8 +160,9 @@ func scenes() map[string]*report.Gate {
 			t.Answers[report.Old] = shared + fmt.Sprintf("任务%d是否完成还不清楚。", t.Number)
 			t.Answers[report.New] = shared + fmt.Sprintf("任务%d已经完成。", t.Number)
 		})),
-		"regression-agent": one(rt.AgentTarget(root, rt.Agent{ID: "fix-and-test", Checks: suite.Actions{Ran: []string{"^make"}},
-			Old: rt.Run(rt.Scripted("make test", 0)), New: rt.Run(rt.Utility("ls"))})),
+		"regression-agent": one(rt.AgentTarget(root, rt.Agent{ID: "fix-and-test",
+			Checks: suite.Actions{Ran: []string{"^make"}},
+			Old:    rt.Run(rt.Scripted("make test", 0)), New: rt.Run(rt.Utility("ls"))})),
 		"failed-checks":         one(tried(root, "B", "T"), addsCase),
 		"failed-checks-allowed": one(tried(root, "B", "T"), addsCase, failOn()),
 		"failed-checks-strict":  one(under(config.Strict, root, "B", "T")),
@@ -214,7 +215,8 @@ func scenes() map[string]*report.Gate {
 		}),
 
 		"several-crowded": pull(crowd),
-		"several-mixed":   pull([]report.Target{tried("web/AGENTS.md", "E"), lost(), untried("api/AGENTS.md", plan.NoSuite)}),
+		"several-mixed": pull([]report.Target{tried("web/AGENTS.md", "E"), lost(),
+			untried("api/AGENTS.md", plan.NoSuite)}),
 		"several-another-fails": pull([]report.Target{lost(), untried("api/AGENTS.md", plan.NoSuite)},
 			failOn(verdict.NotEvaluated)),
 

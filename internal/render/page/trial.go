@@ -103,25 +103,13 @@ func answers(t report.Trial, criteria []string, runOf func(report.Side) *run) []
 	return pair
 }
 
-// contrast finds where two answers differ. In answers that are not alike, nearly every word would be marked.
+// contrast finds where two answers differ, if they are alike.
 func contrast(old, new string) (pieces report.Sides[[]render.Piece], alike bool) {
-	const beginning = 40
-	short := render.Excerpts(old, new, maxText)
-	pieces = render.Contrast(short.Old, short.New)
+	pieces = render.Abridged(old, new, maxText)
 	if !slices.ContainsFunc(pieces.Old, func(p render.Piece) bool { return p.Differs }) {
 		return pieces, false
 	}
-	shared := 0
-	for _, p := range pieces.Old {
-		if !p.Differs {
-			shared += len(p.Text)
-		}
-	}
-	if first := pieces.Old[0]; 3*shared < max(len(short.Old), len(short.New)) &&
-		(first.Differs || len(first.Text) < beginning) {
-		return pieces, false
-	}
-	if short.Old != old || short.New != new {
+	if max(utf8.RuneCountInString(old), utf8.RuneCountInString(new)) > maxText {
 		cut := render.Piece{Text: cutHere}
 		pieces.Old, pieces.New = append(pieces.Old, cut), append(pieces.New, cut)
 	}
