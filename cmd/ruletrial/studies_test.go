@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -27,8 +28,9 @@ func TestStoredStudiesOpenWholeVerifyAndRender(t *testing.T) {
 				}
 			}
 			output(t, "verify", path)
+			target := cmp.Or(stored[".targets[0].path"], stored[".cases[0].target"])
 			for _, format := range []string{"markdown", "html", "junit"} {
-				if got := output(t, "report", path, "--format", format); !strings.Contains(got, stored[".targets[0].path"]) {
+				if got := output(t, "report", path, "--format", format); !strings.Contains(got, target) {
 					t.Errorf("the %s does not name the first target", format)
 				}
 			}

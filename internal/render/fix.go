@@ -117,7 +117,7 @@ func candidateName(c report.FixCandidate, files []report.PatchedFile) string {
 }
 
 func fixForecast(f *report.Fix) string {
-	limit := fmt.Sprintf(" All of it stays within max-calls, %s.", words.Number(f.Budget.MaxCalls))
+	limit := fmt.Sprintf(" Expect some hundreds of calls in all, and never more than max-calls, %s.", words.Number(f.Budget.MaxCalls))
 	proof := fmt.Sprintf("A proof takes about %d trials for each, and the gate on the whole suite; there are %d at most.",
 		2*fix.ProofTrials, fix.MostProofs)
 	switch {

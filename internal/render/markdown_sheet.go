@@ -29,7 +29,9 @@ func (m *markdown) section(s Section) {
 	m.grid(s.Columns, s.Rows)
 	var rows []Row
 	for _, c := range s.Cases {
-		rows = append(rows, Row{[]string{c.Name, c.Score, c.Remark}, c.Mark})
+		if c.Remark != "" || !slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Cells[0] == c.Name }) {
+			rows = append(rows, Row{[]string{c.Name, c.Score, c.Remark}, c.Mark})
+		}
 	}
 	m.grid([]string{"Case", "Passed", "Why not"}, rows)
 	for _, b := range s.Blocks {
