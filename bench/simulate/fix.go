@@ -140,7 +140,8 @@ func (r *repairing) decide(rule verdict.Rule, n, focus int, old, new effect) (ve
 // Prove has the steps of derive.ProofOutcome.
 func (r *repairing) Prove(c fix.Candidate) fix.Outcome {
 	p, rule, base := r.patches[c], scenario{policy: config.Confirm, targets: 1}.rule(), effect{}
-	if d, _ := r.decide(fix.RecoveryRule(rule.Alpha), 1, fix.ProofTrials, p.effect, r.harm); d.Verdict != verdict.Regression {
+	d, _ := r.decide(fix.RecoveryRule(rule.Alpha), 1, fix.ProofTrials, p.effect, r.harm)
+	if d.Verdict != verdict.Regression {
 		return fix.Unconfirmed
 	}
 	if r.hunks == 0 {
@@ -232,7 +233,8 @@ func (s *simulation) fixes(runs int, in ...world) {
 			{"one of 3 hunks breaks a case, and the last of 3 rewrites mends it", repair{hunks: 3, blamed: 1, harm: broken}},
 			{"and none does", repair{hunks: 3, blamed: 1, harm: broken, best: broken}},
 			{"and one half mends it", repair{hunks: 3, blamed: 1, harm: broken, best: halfBroken}},
-			{"one of 8 adjacent rules breaks it, and no rewrite helps", repair{hunks: 8, blamed: 8, harm: broken, best: broken}},
+			{"one of 8 adjacent rules breaks it, and no rewrite helps",
+				repair{hunks: 8, blamed: 8, harm: broken, best: broken}},
 			{"one of 30 hunks, and no blame", repair{hunks: 30, harm: broken, best: broken}},
 			{"one of 3 hunks makes it fall to 50%", repair{hunks: 3, blamed: 1, harm: halfBroken, best: halfBroken}},
 			{"one of 8 adjacent rules does", repair{hunks: 8, blamed: 8, harm: halfBroken, best: halfBroken}},

@@ -44,7 +44,7 @@ Exit codes: 0 a patch is proved or there is nothing to fix, 1 bad input or incom
 	o.BindNamed(cmd.Flags(), "case")
 	o.bind(cmd)
 	cmd.Flag("case").Usage = "propose an edit that makes the cases with this `ID` or glob pass; repeat it for more"
-	cmd.Flag("alpha").Usage = "this `SHARE` bounds the chance of a false regression, and that of a patch that does not help"
+	cmd.Flag("alpha").Usage = "this `SHARE` bounds the chance of a false regression, and that of a false fix"
 	cmd.Flag("seed").Usage = "another `N` asks for other proposals, and changes the order in which sides are judged"
 	cmd.Flag("out").Usage += ", and the patch as " + bundle.FixPatch
 	return cmd

@@ -74,7 +74,8 @@ func TestFixPatchesTheFilesOfAnAgentToo(t *testing.T) {
 
 func TestFixGoesByPreferenceWhereTheJudgeGivesNoGrades(t *testing.T) {
 	s := failing(cases("f", 1, "criteria: Is good"))
-	s.proposer, s.judge = adding("AGENTS.md", "- No use.", "- HELP, please."), func(req adapters.JudgeRequest) adapters.Judgment {
+	s.proposer = adding("AGENTS.md", "- No use.", "- HELP, please.")
+	s.judge = func(req adapters.JudgeRequest) adapters.Judgment {
 		return adapters.Judgment{Reason: "By its first letter.",
 			Winner: map[int]adapters.Winner{1: "a", 0: "tie", -1: "b"}[strings.Compare(req.A[:1], req.B[:1])]}
 	}

@@ -38,7 +38,8 @@ func rewriting(texts ...string) func(propose.Question) []propose.Proposal {
 
 // blocked is a change to nine rules, which gives some lines these words. Case c0 fails under HARM, and c1 under HURT.
 func blocked(words map[int]string, more ...gittest.Files) *scene {
-	s := &scene{base: gittest.Files{"AGENTS.md": ruleList(9, nil), suitePath: cases("c", 3, "checks: {contains: [good]}")},
+	s := &scene{base: gittest.Files{"AGENTS.md": ruleList(9, nil),
+		suitePath: cases("c", 3, "checks: {contains: [good]}")},
 		edit: gittest.Files{"AGENTS.md": ruleList(9, words)}}
 	for i, files := range more {
 		maps.Copy([]gittest.Files{s.base, s.edit}[i], files)

@@ -37,7 +37,8 @@ func TestARuleCanBeTakenBackAlone(t *testing.T) {
 }
 
 func TestRuleEditsAddUpToTheChange(t *testing.T) {
-	lines := []string{"", "", " ", "- a b c", "- a b d", "  - e", "Text:", "Some text.", "# H", "```", "<!--", "-->", "---"}
+	lines := []string{"", "", " ", "- a b c", "- a b d", "  - e", "Text:", "Some text.",
+		"# H", "```", "<!--", "-->", "---"}
 	rng := rand.New(rand.NewPCG(1, 1))
 	text := func() (text string) {
 		for range rng.IntN(12) {

@@ -117,13 +117,15 @@ func candidateName(c report.FixCandidate, files []report.PatchedFile) string {
 }
 
 func fixForecast(f *report.Fix) string {
-	limit := fmt.Sprintf(" Expect some hundreds of calls in all, and never more than max-calls, %s.", words.Number(f.Budget.MaxCalls))
+	limit := fmt.Sprintf(" Expect some hundreds of calls in all, and never more than max-calls, %s.",
+		words.Number(f.Budget.MaxCalls))
 	proof := fmt.Sprintf("A proof takes about %d trials for each, and the gate on the whole suite; there are %d at most.",
 		2*fix.ProofTrials, fix.MostProofs)
 	switch {
 	case f.Check == nil:
 		return fmt.Sprintf("%s would be answered %d times, in up to %s. For those that fail, a model would propose "+
-			"edits. %s", words.Count(len(f.Cases), "case"), fix.FirstLook, words.Count(f.Budget.FirstRound, "call"), proof) + limit
+			"edits. %s", words.Count(len(f.Cases), "case"), fix.FirstLook,
+			words.Count(f.Budget.FirstRound, "call"), proof) + limit
 	case f.Budget.FirstRound == 0:
 		return nothingToFix(f)
 	}
@@ -136,7 +138,8 @@ func nothingToFix(f *report.Fix) string {
 	const chosen = " For a case that fails, run `ruletrial fix --case ID`."
 	switch {
 	case f.Check == nil && len(f.Cases) == 1:
-		return fmt.Sprintf("Nothing to fix: %s already passes, in %d trials of %[2]d.", Name(f.Cases[0].Spec.ID), fix.FirstLook)
+		return fmt.Sprintf("Nothing to fix: %s already passes, in %d trials of %[2]d.",
+			Name(f.Cases[0].Spec.ID), fix.FirstLook)
 	case f.Check == nil:
 		return fmt.Sprintf("Nothing to fix: all %s already pass, in %d trials each.", words.Count(len(f.Cases), "case"),
 			fix.FirstLook)
@@ -199,7 +202,8 @@ func proofFault(f *report.Fix, p report.FixProof) string {
 	switch p.Outcome {
 	case fix.Unconfirmed:
 		if slices.ContainsFunc(p.Recoveries, func(r report.Recovery) bool {
-			return slices.ContainsFunc(r.Comparison.Cases, func(c report.Case) bool { return c.Standing == verdict.Repeating })
+			return slices.ContainsFunc(r.Comparison.Cases,
+				func(c report.Case) bool { return c.Standing == verdict.Repeating })
 		}) {
 			return "the model only repeated its answers, which confirms nothing unless the case has a check"
 		}

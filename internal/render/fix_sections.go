@@ -80,7 +80,8 @@ func heldOut(f *report.Fix, target string, held []string) string {
 				continue
 			}
 			n := len(slices.DeleteFunc(slices.Clone(t.CaseIDs), func(id string) bool {
-				return slices.ContainsFunc(f.Cases, func(c report.FixCase) bool { return c.Spec.ID == id && !c.PassesAlready() })
+				return slices.ContainsFunc(f.Cases,
+					func(c report.FixCase) bool { return c.Spec.ID == id && !c.PassesAlready() })
 			}))
 			if others = words.Count(n, "other case"); n == 0 {
 				others = ""
@@ -164,7 +165,8 @@ func searchSection(f *report.Fix) Section {
 		}
 	}
 	if short > 0 {
-		note(diag.Notice, "Of %s, %s did not help enough in the screening.", words.Count(written, "proposal"), words.Number(short))
+		note(diag.Notice, "Of %s, %s did not help enough in the screening.",
+			words.Count(written, "proposal"), words.Number(short))
 	}
 	for _, p := range f.Proofs {
 		switch name := candidateName(f.Candidates[p.Candidate], p.Files); p.Outcome {
@@ -182,7 +184,8 @@ func searchSection(f *report.Fix) Section {
 		case report.ScreeningFailed:
 			note(diag.Warning, "A candidate could not be screened in full: %s.", why)
 		case report.NoRoomToRewrite:
-			note(diag.Warning, "The budget had no room to prove a rewrite and a revert. Raise max-calls or max-cost for that.")
+			note(diag.Warning,
+				"The budget had no room to prove a rewrite and a revert. Raise max-calls or max-cost for that.")
 		}
 	}
 	if f.Patch == nil {

@@ -224,7 +224,8 @@ func (q *fixing) update(change func(*report.Fix)) {
 // setback notes the first of its kind. One that is an error keeps the search from being called complete.
 func (q *fixing) setback(d diag.Diagnostic) {
 	q.update(func(f *report.Fix) {
-		if !slices.ContainsFunc(f.Setbacks, func(n diag.Diagnostic) bool { return n.Code == d.Code && n.Level == d.Level }) {
+		alike := func(n diag.Diagnostic) bool { return n.Code == d.Code && n.Level == d.Level }
+		if !slices.ContainsFunc(f.Setbacks, alike) {
 			f.Setbacks = append(slices.Clip(f.Setbacks), d)
 		}
 	})

@@ -200,8 +200,9 @@ func (q *fixing) refuseReach(c *candidate) error {
 			continue
 		}
 		was, is := q.everyTarget[i].Text.New.Paths(), t.Text.New.Paths()
-		if k := slices.IndexFunc(was, func(name string) bool { return !slices.Contains(is, name) }); k >= 0 && q.forCases() {
-			return fmt.Errorf("with it %s no longer loads %s", t.Path, was[k])
+		lost := slices.IndexFunc(was, func(name string) bool { return !slices.Contains(is, name) })
+		if lost >= 0 && q.forCases() {
+			return fmt.Errorf("with it %s no longer loads %s", t.Path, was[lost])
 		}
 		for _, planned := range q.Plan.Targets {
 			was = append(was, planned.Text.Old.Paths()...)

@@ -256,7 +256,9 @@ func (q *fixing) watch(g *report.Gate) {
 		regressed := c.Regressed()
 		for _, i := range regressed[:min(len(regressed), mostScreened)] {
 			broken := goal{Case: plan.Case{Case: c.Suite[i]}, target: plan.Target{Path: g.Targets[k].Path}}
-			known := slices.IndexFunc(q.goals, func(o goal) bool { return o.ID == broken.ID && o.target.Path == broken.target.Path })
+			known := slices.IndexFunc(q.goals, func(o goal) bool {
+				return o.ID == broken.ID && o.target.Path == broken.target.Path
+			})
 			if target, index := broken.in(q.Plan); known >= 0 {
 				q.goals[known].screened = true
 			} else if index >= 0 {

@@ -48,7 +48,8 @@ func (f File) diff(commit string) string {
 		return head + unified(from, to, string(f.Old), string(f.New))
 	}
 	// To git, UTF-16 is no text.
-	return fmt.Sprintf("%sindex %x..%x\nGIT binary patch\nliteral %d\n%s\n", head, oldID, newID, len(f.New), literal(f.New))
+	return fmt.Sprintf("%sindex %x..%x\nGIT binary patch\nliteral %d\n%s\n", head, oldID, newID,
+		len(f.New), literal(f.New))
 }
 
 // Unified returns the lines that differ between two texts of a file, with three more on either side.

@@ -134,11 +134,12 @@ func TestNothingIsWrittenIfAFileHasChanged(t *testing.T) {
 
 func TestARestoredPathIsAsInTheEarlierRevision(t *testing.T) {
 	r := gittest.New(t)
-	r.Commit(gittest.Files{"went/a b.md": "a\r\n", "went.sh": gittest.Executable("x"), "empty.md": "", "wide.md": "\xff\xfea\x00",
-		"was a link": gittest.Link("empty.md"), "was a file": "a\n", "link": gittest.Link("wide.md")})
+	r.Commit(gittest.Files{"went/a b.md": "a\r\n", "went.sh": gittest.Executable("x"), "empty.md": "",
+		"wide.md": "\xff\xfea\x00", "was a link": gittest.Link("empty.md"), "was a file": "a\n",
+		"link": gittest.Link("wide.md")})
 	later := gittest.Files{"went/a b.md": gittest.Deleted, "went.sh": gittest.Deleted, "empty.md": gittest.Deleted,
-		"wide.md": gittest.Deleted, "was a link": "a\n", "was a file": gittest.Link("link"), "link": gittest.Link("came.md"),
-		"came.md": "a", "came wide.md": "\xff\xfeb\x00"}
+		"wide.md": gittest.Deleted, "was a link": "a\n", "was a file": gittest.Link("link"),
+		"link": gittest.Link("came.md"), "came.md": "a", "came wide.md": "\xff\xfeb\x00"}
 	r.Write(later)
 	local, err := gitrev.Open(t.Context(), r.Dir, r.Env)
 	if err != nil {

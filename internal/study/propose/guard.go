@@ -105,7 +105,8 @@ func refuseControls(text, known string) error {
 	return nil
 }
 
-var link = regexp.MustCompile(`(?im)\]\(\s*<?([^\s)>#]+)|^ {0,3}\[[^\]]+\]:\s*<?([^\s>#]+)|(\w+://[^\s)>"'` + "`]*[\\w/])")
+var link = regexp.MustCompile(`(?im)\]\(\s*<?([^\s)>#]+)|^ {0,3}\[[^\]]+\]:\s*<?([^\s>#]+)|` +
+	`(\w+://[^\s)>"'` + "`]*[\\w/])")
 
 // pointersIn returns what a text imports or links to.
 func pointersIn(text string) []string {
@@ -122,7 +123,10 @@ type letters struct {
 	bounds []int
 }
 
-var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+|\pN+`)
+// In these scripts no space stands between words, so each letter counts as one.
+const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}`
+
+var word = regexp.MustCompile(`[` + unspaced + `]|[^\PL` + unspaced + `]+|\pN+`)
 
 func wordsOf(text string) letters {
 	plain := strings.Map(func(r rune) rune {

@@ -11,7 +11,8 @@ import (
 // Propose answers the question of fix, which may stand among other text.
 //
 // It rewrites a hunk by turning HARM into "care", and only rewords one that says HURT, which does not help.
-// For a failing case it adds a rule that says HELP and the value of each check that failed, or adds those to the description.
+// For a failing case it adds a rule that says HELP and the value of each check that failed,
+// or adds those to the description.
 func Propose(material string) string {
 	var q propose.Question
 	start := max(strings.Index(material, `{"task"`), 0)

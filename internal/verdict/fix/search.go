@@ -1,5 +1,6 @@
 // Package fix is the search for a patch: a Lab that makes and tries candidates goes in, and is asked to screen
-// many and prove few. It does no I/O, so a real run and the simulation call the same code. docs/fix.md has the argument.
+// many and prove few. It does no I/O, so a real run and the simulation call the same code.
+// docs/fix.md has the argument.
 package fix
 
 import (
