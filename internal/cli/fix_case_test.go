@@ -87,12 +87,16 @@ func TestFixRefusesAnEditThatCheats(t *testing.T) {
 	}
 }
 
-func TestFixDescribesASkillAndLeavesItsNeighbourItsRequests(t *testing.T) {
-	const ship = "skills/ship/SKILL.md"
-	skill := func(name, description string) string {
-		return fmt.Sprintf("---\nname: %s\ndescription: %s\nallowed-tools: Read\n---\n\nSteps.\n", name, description)
-	}
-	s := &scene{base: gittest.Files{ship: skill("ship", "Ships."), "skills/pdf/SKILL.md": skill("pdf", "Reads."),
+const shipSkill = "skills/ship/SKILL.md"
+
+func describedAs(name, description string) string {
+	return fmt.Sprintf("---\nname: %s\ndescription: %s\nallowed-tools: Read\n---\n\nSteps.\n", name, description)
+}
+
+// twoSkills has a trigger case for each. That of ship needs the word tagged, and with ANY ship takes both.
+func twoSkills() *scene {
+	s := &scene{base: gittest.Files{shipSkill: describedAs("ship", "Ships."),
+		"skills/pdf/SKILL.md":         describedAs("pdf", "Reads."),
 		"skills/ship/evals/cases.yml": "- {id: release, input: Release it., checks: {triggers: []}}\n",
 		"skills/pdf/evals/cases.yml":  "- {id: print, input: Print it., checks: {triggers: []}}\n"}}
 	s.answer = func(a asked) string {
@@ -104,6 +108,28 @@ func TestFixDescribesASkillAndLeavesItsNeighbourItsRequests(t *testing.T) {
 		}
 		return "none"
 	}
+	return s
+}
+
+func TestFixRewritesADescriptionThatTakesANeighboursRequests(t *testing.T) {
+	s := twoSkills()
+	s.edit = gittest.Files{shipSkill: describedAs("ship", "Ships ANY time.") + "\nMore steps.\n"}
+	s.proposer = rewriting("description: Ships what is tagged.")
+	s.fix(t, "--write").offers(t, report.Rewrite)
+	s.holds(t, shipSkill, describedAs("ship", "Ships what is tagged.")+"\nMore steps.\n")
+
+	const greedy = "skills/all/SKILL.md"
+	s.repo.Write(gittest.Files{greedy: describedAs("all", "Does ANY job.") + "\nMore steps.\n"})
+	s.repo.Write(s.base)
+	s.proposer = func(q propose.Question) []propose.Proposal {
+		return rewriting(strings.Replace(q.Hunks[0].Now, "ANY", "one", 1))(q)
+	}
+	s.fix(t, "--write").offers(t, report.Rewrite)
+	s.holds(t, greedy, describedAs("all", "Does one job.")+"\nMore steps.\n")
+}
+
+func TestFixDescribesASkillAndLeavesItsNeighbourItsRequests(t *testing.T) {
+	s := twoSkills()
 	s.proposer = func(q propose.Question) (all []propose.Proposal) {
 		for _, text := range []string{"Ships. ANY time.", "Ships. Use when: a version is tagged."} {
 			all = append(all, propose.Proposal{Descriptions: []propose.File{{Path: q.Files[0].Path, Text: text}}})
@@ -113,7 +139,7 @@ func TestFixDescribesASkillAndLeavesItsNeighbourItsRequests(t *testing.T) {
 	r := s.fix(t, "--case", "release", "--write")
 	r.offers(t, report.Edit)
 	r.says(t, "pdf: print worse")
-	s.holds(t, ship, skill("ship", "'Ships. Use when: a version is tagged.'"))
+	s.holds(t, shipSkill, describedAs("ship", "'Ships. Use when: a version is tagged.'"))
 	if !strings.Contains(s.questions[0], `"task":"describe"`) || !strings.Contains(s.questions[0], "pdf: Reads.") {
 		t.Errorf("the proposer was asked: %s", s.questions[0])
 	}
