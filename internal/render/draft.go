@@ -144,7 +144,7 @@ func draftSection(d *report.Draft, t report.DraftTarget) Section {
 		if c.Result == report.PassesAnyway && !c.Control {
 			row.Mark, row.Remark, anyway.Cases = Unsettled, result, append(anyway.Cases, c.Spec.ID)
 		} else if c.Today.Trials == 0 {
-			row.Mark, row.Remark = Unsettled, result
+			row.Mark, row.Status, row.Remark = Unsettled, Drafted, result
 		}
 		s.Cases, scores, specs = append(s.Cases, row), append(scores, c.Today), append(specs, c.Spec)
 		s.Listing = append(s.Listing, Row{Mark: row.Mark,

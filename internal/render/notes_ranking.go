@@ -35,6 +35,9 @@ func weightOf(d diag.Diagnostic) weight {
 	return ofAside
 }
 
+// IsAside reports whether a note changes nothing of what a reader does.
+func IsAside(d diag.Diagnostic) bool { return weightOf(d) == ofAside }
+
 // note is one thing to tell, once for all the places that it holds for.
 type note struct {
 	diag.Diagnostic

@@ -123,7 +123,7 @@ func (c Counts) String() string {
 
 // Counted says that n cases have the status.
 func (s Status) Counted(n int) string {
-	if s == NoResult {
+	if strings.HasPrefix(string(s), "no ") {
 		return words.Number(n) + " with " + string(s)
 	}
 	return words.Number(n) + " " + string(s)

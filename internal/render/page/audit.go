@@ -107,6 +107,11 @@ func (b builder) addCoverage(to *target, a *report.Audit, t report.AuditTarget) 
 		shown.Passages = append(shown.Passages, passage{Lines: lines[next:]})
 		c.Files = append(c.Files, shown)
 	}
+	// The figure strikes out what a patch trims, and may be long.
+	to.Patches, to.Listings = to.Listings, nil
+	for i := range to.Patches {
+		to.Patches[i].Folded = true
+	}
 	// The label would only repeat the counts.
 	if to.Figure = (&figure{"coverage", c}); len(to.Counts) > 0 && len(t.Reasons) == 0 {
 		to.Label = ""

@@ -10,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // maxText is the most characters shown of one text. A reply may have millions.
@@ -45,20 +46,11 @@ func (b builder) row(parent anchor, spec suite.Case, status render.Status) row {
 	return r
 }
 
-// untried is a drafted case with no trial to show its checks.
-func (b builder) untried(parent anchor, spec suite.Case, status render.Status) row {
-	r := b.row(parent, spec, status)
-	r.Detail = "was not run"
-	for _, check := range spec.Check("", nil) {
-		if check.Kind != suite.Finished {
-			r.Fields = append(r.Fields, field{"Check", fmt.Sprintf("%s: %s", check.Kind, check.Value)})
-		}
-	}
-	return r
-}
-
 // addTrials shows the example's runs in full, and those of the other trials if the case is of concern.
 func (b builder) addTrials(r *row, spec suite.Case, trials []report.Trial, example int, concerning bool) {
+	if len(trials) == 0 {
+		r.Fields = append(r.Fields, checks(spec)...)
+	}
 	for i, t := range trials {
 		// Half of the room is kept for the examples of later cases.
 		shown := newTrial(t, spec, b.left, i == example && b.left.bytes > 0 || concerning && b.left.bytes > pageRoom/2)
@@ -71,6 +63,22 @@ func (b builder) addTrials(r *row, spec suite.Case, trials []report.Trial, examp
 	}
 }
 
+// typical returns the index of the first trial with two answers that ended as its case did, or 0.
+func typical(trials []report.Trial, status render.Status) int {
+	return max(0, slices.IndexFunc(trials, func(t report.Trial) bool {
+		switch status {
+		case render.Unconfirmed, render.Drafted, render.Fell:
+			return render.TrialStatus(t) == render.Lost
+		case render.Fixed:
+			return render.TrialStatus(t) == render.Won
+		case render.FailsCheck:
+			return derive.AnswerFails(t, report.New)
+		default:
+			return render.TrialStatus(t) == status
+		}
+	}))
+}
+
 func fields(spec suite.Case) []field {
 	var scripted []string
 	for _, c := range spec.Commands {
@@ -80,6 +88,16 @@ func fields(spec suite.Case) []field {
 		{"Turns", clip(strings.Join(spec.Turns, "\n"))}, {"Scripted", clip(strings.Join(scripted, "\n"))},
 		{"Criteria", clip(spec.Criteria)}, {"Source", clip(spec.Source)}}
 	return slices.DeleteFunc(all, func(f field) bool { return f.Text == "" })
+}
+
+// checks is for a case with no trial to show them.
+func checks(spec suite.Case) (all []field) {
+	for _, check := range spec.Check("", nil) {
+		if check.Kind != suite.Finished {
+			all = append(all, field{"Check", clip(fmt.Sprintf("%s: %s", check.Kind, check.Value))})
+		}
+	}
+	return all
 }
 
 func clip(text string) string {

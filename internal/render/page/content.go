@@ -46,13 +46,16 @@ type target struct {
 	// Unreached are the changes that no case tests, and ToReach says how to get one.
 	Unreached []untested
 	ToReach   render.Prose
-	Figure    *figure
-	Table     *table
-	Listings  []listing
-	Diffs     []diff
-	Notes     []diag.Diagnostic
-	Missing   *missing
-	Facts     []string
+	// Patches come before the notes and the figure, and other Listings after them.
+	Patches  []listing
+	Figure   *figure
+	Table    *table
+	Listings []listing
+	Diffs    []diff
+	// Asides are the notes that change nothing of what a reader does. They follow the cases.
+	Notes, Asides []diag.Diagnostic
+	Missing       *missing
+	Facts         []string
 	// Legend goes before the marks of trials.
 	Legend string
 	Cases  []row

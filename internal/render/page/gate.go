@@ -55,7 +55,7 @@ func newGate(g *report.Gate) content {
 func (b builder) gateTarget(g *report.Gate, t report.Target) target {
 	shown := target{Anchor: b.under("", t.Path), Caption: render.Caption(t), Tone: render.ToneOf(t.Verdict),
 		Label: render.Label(t.Verdict), Summary: render.TargetSummary(t), Blame: blame(t.Blame),
-		ToReach: render.ToReach(g, t), Notes: render.Notes(t), Facts: facts(t),
+		ToReach: render.ToReach(g, t), Facts: facts(t),
 		Legend: render.Reworded(g.Baseline, "In each trial the new text")}
 	shown.setCases(b.gateRows(shown.Anchor, t))
 	if g.DryRun {
@@ -68,7 +68,14 @@ func (b builder) gateTarget(g *report.Gate, t report.Target) target {
 		shown.Diffs = diffs(t)
 	}
 	if reach := render.Reach(t); reach != "" {
-		shown.Notes = slices.Insert(shown.Notes, 0, diag.Diagnostic{Level: diag.Notice, Message: reach})
+		shown.Notes = []diag.Diagnostic{{Level: diag.Notice, Message: reach}}
+	}
+	for _, n := range render.Notes(t) {
+		if render.IsAside(n) {
+			shown.Asides = append(shown.Asides, n)
+		} else {
+			shown.Notes = append(shown.Notes, n)
+		}
 	}
 	if all := render.Unavailable(t); len(all) > 0 {
 		n := min(len(all), maxMissing)
@@ -87,7 +94,7 @@ func (b builder) gateRows(parent anchor, t report.Target) (all []row) {
 	c := t.Comparison
 	if c == nil {
 		for _, spec := range t.Drafted {
-			all = append(all, b.untried(parent, spec, render.Drafted))
+			all = append(all, b.gateRow(parent, report.Case{}, spec, render.Drafted, 0))
 		}
 		return all
 	}
@@ -104,6 +111,9 @@ func (b builder) gateRows(parent anchor, t report.Target) (all []row) {
 func (b builder) gateRow(parent anchor, c report.Case, spec suite.Case, status render.Status, repeats int) row {
 	r := b.row(parent, spec, status)
 	r.Detail, r.PassRates = beyond(status, render.CaseSummary(c)), render.PassRates(c)
+	if status == render.FailsCheck {
+		r.Detail = "a check"
+	}
 	if c.FocusTrials > 0 {
 		r.Tags = append(r.Tags, "in focus")
 	}
@@ -113,13 +123,7 @@ func (b builder) gateRow(parent anchor, c report.Case, spec suite.Case, status r
 	if c.View != "" && !plan.IsAgentView(c.View) {
 		r.Tags = append(r.Tags, c.View)
 	}
-	// The trial to show first is one that ended as its case did.
-	like := status
-	if status == render.Unconfirmed || status == render.Drafted {
-		like = render.Lost
-	}
-	example := slices.IndexFunc(c.Trials, func(t report.Trial) bool { return render.TrialStatus(t) == like })
-	b.addTrials(&r, spec, c.Trials, max(0, example), render.ConcernOf(c) > render.NoConcern)
+	b.addTrials(&r, spec, c.Trials, typical(c.Trials, status), render.ConcernOf(c) > render.NoConcern)
 	first := min(repeats, len(r.FirstRound))
 	r.FirstRound, r.Reruns = r.FirstRound[:first], r.FirstRound[first:]
 	return r

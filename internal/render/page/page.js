@@ -12,15 +12,15 @@
   const targets = all(document, "report-filter ~ .target").map((node) => ({
     node,
     path: node.querySelector("h2").textContent,
-    about: { node: node.querySelector(".about"), owner: node },
+    about: { node },
     items: all(node, ".item").map((node) => ({ node, status: node.dataset.status })),
     blamed: node.querySelector(".blamed") !== null,
   }));
   const total = targets.flatMap((target) => target.items).filter((item) => item.status).length;
 
   // Only the report's own text is searched, not the labels that every case has.
-  const textsOf = ({ node, owner }) =>
-    all(owner ?? node, ".text, .lines").filter((text) => !owner || !text.closest(".item"));
+  const textsOf = (part) =>
+    (part.texts ??= all(part.node, ":is(.text, .lines)" + (part.node.matches(".item") ? "" : ":not(.item *)")));
   const has = (part, word) => word.test((part.text ??= textsOf(part).map((text) => text.textContent).join("\n")));
   const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
@@ -60,7 +60,7 @@
   function mark(parts) {
     marks.clear();
     nearScreen.disconnect();
-    unmarked = new Map(parts.map((part) => [part.owner ?? part.node, part]));
+    unmarked = new Map(parts.map((part) => [part.node, part]));
     for (const node of unmarked.keys()) nearScreen.observe(node);
   }
 

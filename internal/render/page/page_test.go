@@ -109,6 +109,7 @@ func TestEveryKindOfTarget(t *testing.T) {
 		"api/AGENTS.md</h2>", "The call for the new answer failed: the server failed.", "No answer",
 		">AGENTS.md</h2>", "deploy</b>", "chance</b>", "unconfirmed</b> did worse in 1 of 3 trials<",
 		"actions</b>", "unclear</b> the judge could not tell", "brevity</b>", "greeting</b>",
+		"failing</b> a check",
 		"docs/AGENTS.md</h2>", "It has no cases.", "review/SKILL.md</h2>", "As advice only", "drafted</b> lost 6",
 		"CLAUDE.md:3", "@gone.md", "ui/AGENTS.md", "whitespace only")
 }

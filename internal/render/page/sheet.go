@@ -22,6 +22,7 @@ type table struct {
 // listing is a block of a sheet.
 type listing struct {
 	Heading string
+	Folded  bool
 	Lines   []line
 }
 
@@ -31,6 +32,9 @@ func newStudy(r report.Report) content {
 		Revisions: s.Kind + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
 	b := newBuilder()
 	for i, part := range s.Sections {
+		if f, ok := r.(*report.Fix); ok {
+			showRecoveries(&part, f)
+		}
 		shown := b.section(part)
 		switch r := r.(type) {
 		case *report.History:
@@ -39,15 +43,18 @@ func newStudy(r report.Report) content {
 			shown.Figure = &figure{"instructions", clip(r.Targets[i].Instructions)}
 		case *report.Audit:
 			p.Noun = "rule"
+			p.AgentRuns = slices.ContainsFunc(r.Cases, func(c report.AuditCase) bool { return c.Spec.NeedsTools() })
 			b.addCoverage(&shown, r, r.Targets[i])
-		case *report.Draft:
-			b.addDrafts(&shown, r.Targets[i])
+		case *report.Fix:
+			if r.Patch != nil {
+				shown.Legend = "Each trial, with the patch (new) against without it (old)"
+			}
 		}
 		p.AgentRuns = p.AgentRuns || slices.ContainsFunc(part.Cases, func(c render.CaseRow) bool {
 			return c.Case.NeedsTools()
 		})
 		if part.Overall {
-			shown.Open = true
+			shown.Open, shown.Patches, shown.Listings = true, shown.Listings, nil
 			p.Outcome = append(p.Outcome, shown)
 		} else {
 			p.Targets = append(p.Targets, shown)
@@ -75,27 +82,19 @@ func (b builder) section(s render.Section) target {
 	var rows []row
 	for _, c := range s.Cases {
 		r := b.row(shown.Anchor, c.Case, c.Status)
-		r.Detail, r.Open = beyond(c.Status, strings.Trim(c.Score+" · "+c.Remark, " ·")), c.Spelled
-		b.addTrials(&r, c.Case, c.Trials, c.Telling(), c.Mark != render.Passing)
+		if r.Detail, r.Open = c.Remark, c.Spelled; len(c.Trials) > 0 {
+			r.Detail = strings.Trim(c.Score+" · "+c.Remark, " ·")
+		}
+		r.Detail = beyond(c.Status, r.Detail)
+		example := c.Telling()
+		if len(c.Trials) > 0 && !c.Trials[0].Alone() {
+			example = typical(c.Trials, c.Status)
+		}
+		b.addTrials(&r, c.Case, c.Trials, example, c.Mark != render.Passing)
 		rows = append(rows, r)
 	}
 	shown.setCases(rows)
 	return shown
-}
-
-// addDrafts lists every drafted case in full, tried or not, in place of the table that only names them.
-func (b builder) addDrafts(shown *target, t report.DraftTarget) {
-	rows := shown.Cases
-	for _, c := range t.Cases {
-		i := slices.IndexFunc(rows, func(r row) bool { return r.ID == c.Spec.ID })
-		if i < 0 {
-			rows = append(rows, b.untried(shown.Anchor, c.Spec, render.Drafted))
-		} else if c.Result == report.PassesAnyway {
-			rows[i].Detail += " · with no instructions too"
-		}
-	}
-	shown.Table = nil
-	shown.setCases(rows)
 }
 
 func newListing(b render.Block) listing {
