@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -176,9 +177,9 @@ func search(b *tab) {
 		query        string
 		cases, marks []string
 	}{
-		{"BREVITY won", []string{"brevity"}, []string{"brevity", "won", "brevity"}},
+		{"BREVITY won", []string{"brevity"}, []string{"brevity", "won"}},
 		{"unconfirmed", []string{"chance"}, []string{"unconfirmed"}},
-		{"job-5.log", []string{"deploy"}, []string{"job-5.log"}}, // in a trial that was folded
+		{"reruns job-5.log", []string{"deploy"}, []string{"reruns", "job-5.log"}}, // in a trial that was folded
 		{"review/ summary", []string{"summary"}, nil},
 		{"criteria", nil, []string{}},
 		{"(.*", nil, []string{}},
@@ -343,22 +344,27 @@ func BenchmarkInBrowser(b *testing.B) {
 		{"load", ""},
 		{"filter", `$(":checked").value ? $("[value='']").click() : $("[value=lost]").click()`},
 		{"search", `if ($(".search").value) {` + fmt.Sprintf(typing, "") + `} else {` + fmt.Sprintf(typing, "case-32") + `}`},
-		{"key", fmt.Sprintf(typing, "log")},
+		{"common word", fmt.Sprintf(typing, "log")},
 		{"unfold", `$(".unfold").click()`},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
-			tab := newTab(b, browser)
+			tab, seconds := newTab(b, browser), 0.0
 			tab.serve(page, "")
 			for b.Loop() {
 				if bench.action == "" {
+					tab = newTab(b, browser)
 					tab.serve(page, "")
+				} else {
+					seconds -= tab.threadTime()
 				}
 				eval[bool](tab, `window.drawn = false; `+bench.action+
 					`; requestAnimationFrame(() => setTimeout(() => drawn = true)); true`)
 				for !eval[bool](tab, "drawn") {
-					continue
+					time.Sleep(5 * time.Millisecond)
 				}
+				seconds += tab.threadTime()
 			}
+			b.ReportMetric(1000*seconds/float64(b.N), "thread-ms/op")
 		})
 	}
 }

@@ -76,9 +76,9 @@
     }
   }
 
-  // showMatch unfolds a part to its first match, unless one is in sight.
-  function showMatch(part) {
-    const ranges = [...matchesIn(part)];
+  // showMatch unfolds a part to its first match of a word, unless one is in sight.
+  function showMatch(part, word) {
+    const ranges = [...matchesIn(part)].filter((range) => word.test(range));
     const holder = (range) => range.endContainer.parentElement;
     const folded = (node) => (node.closest("summary")?.parentElement.parentElement ?? node).closest("details:not([open])");
     const range = ranges.find((range) => !folded(holder(range))) ?? ranges[0];
@@ -138,7 +138,7 @@
     anyWord = new RegExp(typed.join("|"), "giu");
     mark(words.length > 0 ? [...found, ...targets.map((target) => target.about)] : []);
     const few = 10;
-    if (words.length > 0 && found.length <= few) found.forEach(showMatch);
+    if (found.length <= few) for (const part of found) words.forEach((word) => showMatch(part, word));
     tools.classList.toggle("on", on);
     output.value = on ? describe(status, found) : "";
   }

@@ -189,6 +189,15 @@ func TestStudiesPutTheWorstTargetFirst(t *testing.T) {
 		"fine/AGENTS.md</h2>")
 }
 
+func TestAFixShowsItsPatchAndThenTheTrialsThatProveIt(t *testing.T) {
+	f := everyKind(t)["fix.json"]
+	shows(t, f, "<h1>Fix proved</h1>", ">Patch</h2>", "<ins>", "Against no patch", "won ", "fixed</b>",
+		": won</a>", "Old answer", `class="fails"`, "New answer", "!Overview", "!: lost</a>")
+	if first := html(t, f); html(t, f) != first {
+		t.Error("showing the report changes it")
+	}
+}
+
 func TestReportsWithoutEvidence(t *testing.T) {
 	shows(t, rt.Gate(), "<h1>No changes</h1>", "nothing was run", "!<details")
 
