@@ -80,7 +80,7 @@ func (b builder) addCoverage(to *target, a *report.Audit, t report.AuditTarget) 
 			c.Shares = append(c.Shares, s)
 		}
 	}
-	left := &room{pageRoom / len(a.Targets)}
+	left := &room{bytes: pageRoom / len(a.Targets)}
 	for _, f := range t.Files {
 		var lines []numbered
 		for text := range strings.Lines(f.Text) {

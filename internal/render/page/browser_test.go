@@ -353,9 +353,9 @@ func BenchmarkInBrowser(b *testing.B) {
 			for b.Loop() {
 				if bench.action == "" {
 					tab = newTab(b, browser)
+				}
+				if seconds -= tab.threadTime(); bench.action == "" {
 					tab.serve(page, "")
-				} else {
-					seconds -= tab.threadTime()
 				}
 				eval[bool](tab, `window.drawn = false; `+bench.action+
 					`; requestAnimationFrame(() => setTimeout(() => drawn = true)); true`)

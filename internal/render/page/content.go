@@ -67,7 +67,7 @@ type builder struct {
 	left *room
 }
 
-func newBuilder() builder { return builder{anchors{}, &room{pageRoom}} }
+func newBuilder() builder { return builder{anchors{}, &room{bytes: pageRoom}} }
 
 // setCases puts the weightiest first, counts them, and unfolds the first if it is alarming.
 func (t *target) setCases(rows []row) {

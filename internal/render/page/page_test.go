@@ -179,6 +179,15 @@ func TestAnswersThatBeginAlikeShowWhereTheyDiffer(t *testing.T) {
 	}
 }
 
+func TestTheWorstOfManyLongAnswersAreComparedFirst(t *testing.T) {
+	g := rt.Gate(rt.Target("AGENTS.md", rt.Many(100)...))
+	long := strings.Repeat("a"+strings.Repeat("z", 28)+" ", 600)
+	for _, c := range g.Targets[0].Comparison.Cases {
+		c.Trials[0].Answers = map[report.Side]string{report.Old: long + "yes", report.New: long + c.ID}
+	}
+	shows(t, g, "<mark>case-100</mark>", "<mark>case-1</mark>", "!<mark>case-99</mark>")
+}
+
 func TestStudiesPutTheWorstTargetFirst(t *testing.T) {
 	run := everyKind(t)["run-below-the-bar.json"].(*report.Run)
 	fine := run.Targets[0]

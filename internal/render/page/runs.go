@@ -20,8 +20,9 @@ const (
 	markup = 150
 )
 
-// room is what is left of pageRoom. The worst cases come first, and so get it.
-type room struct{ bytes int }
+// room is what is left of pageRoom, and how many bytes of answers have been compared word by word, which
+// pageRoom bounds too. The worst cases come first, and so get it.
+type room struct{ bytes, compared int }
 
 // run is one side's steps: in full as Events and Files, or Brief.
 type run struct {

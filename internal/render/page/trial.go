@@ -53,6 +53,7 @@ func newTrial(t report.Trial, spec suite.Case, left *room, full bool) trial {
 	})
 	if len(shown.Answers) > 1 {
 		shown.Parting = parting.Spans
+		left.markDifferences(shown.Answers, t.Answers[report.Old], t.Answers[report.New])
 	}
 	if t.Status == report.Failed {
 		shown.Failure = render.CallFailure(t)
@@ -95,25 +96,25 @@ func answers(t report.Trial, criteria []string, runOf func(report.Side) *run) []
 		reflect.DeepEqual(t.Runs[report.Old], t.Runs[report.New]):
 		return []answer{of("Both "+noun+"s", report.New)}
 	}
-	pair := []answer{of("Old "+noun, report.Old), of("New "+noun, report.New)}
-	if pieces, alike := contrast(t.Answers[report.Old], t.Answers[report.New]); alike {
-		pair[0].Shared, pair[0].Pieces = foldBeginning(pieces.Old)
-		pair[1].Shared, pair[1].Pieces = foldBeginning(pieces.New)
-	}
-	return pair
+	return []answer{of("Old "+noun, report.Old), of("New "+noun, report.New)}
 }
 
-// contrast finds where two answers differ, if they are alike.
-func contrast(old, new string) (pieces report.Sides[[]render.Piece], alike bool) {
-	pieces = render.Abridged(old, new, maxText)
+// markDifferences shows where two answers differ, if they are alike and there is room.
+func (r *room) markDifferences(pair []answer, old, new string) {
+	if r.compared > pageRoom {
+		return
+	}
+	r.compared += min(len(old)+len(new), 2*maxText)
+	pieces := render.Abridged(old, new, maxText)
 	if !slices.ContainsFunc(pieces.Old, func(p render.Piece) bool { return p.Differs }) {
-		return pieces, false
+		return
 	}
-	if max(utf8.RuneCountInString(old), utf8.RuneCountInString(new)) > maxText {
-		cut := render.Piece{Text: cutHere}
-		pieces.Old, pieces.New = append(pieces.Old, cut), append(pieces.New, cut)
+	for i, side := range [][]render.Piece{pieces.Old, pieces.New} {
+		if max(utf8.RuneCountInString(old), utf8.RuneCountInString(new)) > maxText {
+			side = append(side, render.Piece{Text: cutHere})
+		}
+		pair[i].Shared, pair[i].Pieces = foldBeginning(side)
 	}
-	return pieces, true
 }
 
 // foldBeginning takes off a long beginning that both answers have, except for the words that lead up to the difference.
