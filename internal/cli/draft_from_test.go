@@ -120,8 +120,8 @@ func TestATranscriptLeadsToARuleWithNoFileWrittenByHand(t *testing.T) {
 	s, transcript := correctedStudio(t)
 	s.repo.Commit(gittest.Files{"CLAUDE.md": "@AGENTS.md\n"})
 	s.noMap, s.lenient = true, true
-	_, next, _ := strings.Cut(s.run(0, "draft", "--from", transcript), "run: ruletrial ")
-	s.says(s.run(0, append(strings.Fields(next), "--write")...), "+Run `pnpm add` for packages.")
+	s.says(s.run(0, "draft", "--from", transcript), "ruletrial fix --case correction")
+	s.says(s.run(0, "fix", "--case", "correction", "--write"), "+Run `pnpm add` for packages.")
 	s.says(s.run(0, "run", "AGENTS.md"), "1 of 1 case")
 	var g report.Gate
 	stdout, _ := s.bare(0, "check", "AGENTS.md", "--json", "--model", "openai/m", "--base-url", s.url, "--no-cache")
