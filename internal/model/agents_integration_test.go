@@ -5,13 +5,10 @@ package model_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,57 +18,28 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/model"
+	"github.com/ruletrial/ruletrial/internal/testkit/offline"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
 
 // TestAgentCLIs runs the real programs, which .ci/install-agent-clis installs.
 func TestAgentCLIs(t *testing.T) {
-	bin := os.Getenv("RULETRIAL_AGENT_BIN")
-	if bin == "" {
-		t.Fatal("run .ci/install-agent-clis PREFIX, and set RULETRIAL_AGENT_BIN to PREFIX/bin")
-	}
-	if os.Getenv("RULETRIAL_BINARY") == "" {
-		rerunOffline(t, value(filepath.Abs(bin))(t))
+	// OpenCode asks git where the project starts.
+	if !offline.Inside(t, "git") {
 		return
 	}
-	for _, link := range value(net.Interfaces())(t) {
-		if link.Flags&net.FlagUp != 0 && link.Flags&net.FlagLoopback == 0 {
-			t.Fatalf("the interface %s is up", link.Name)
-		}
-	}
+	bin := os.Getenv("RULETRIAL_AGENT_BIN")
 	for _, name := range slices.Sorted(maps.Keys(agentModels)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			t.Run("conformance", served(name, false, func(t *testing.T, url string) model.Model {
-				return open(t, agentSpec(name, url), append(quiet, "PATH="+bin, "HOME="+t.TempDir())...)
+				return open(t, agentSpec(name, url), append(offline.Quiet, "PATH="+bin, "HOME="+t.TempDir())...)
 			}).conform)
 			t.Run("isolated", func(t *testing.T) { compareIsolated(t, name) })
 			t.Run("control", func(t *testing.T) { leakWithoutIsolation(t, name) })
 			t.Run("logged_out", func(t *testing.T) { stopWhenLoggedOut(t, name) })
 		})
 	}
-}
-
-// rerunOffline runs this test again with an empty environment, where loopback is the only network.
-func rerunOffline(t *testing.T, bin string) {
-	binary := filepath.Join(t.TempDir(), "ruletrial")
-	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/ruletrial").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	// OpenCode asks git where the project starts. Nothing else of this machine's PATH goes along.
-	must(t, os.Symlink(value(exec.LookPath("git"))(t), filepath.Join(filepath.Dir(binary), "git")))
-	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	args := []string{"--net", "/bin/sh", "-c", `"$0" link set lo up && exec "$@"`, value(exec.LookPath("ip"))(t),
-		value(os.Executable())(t), "-test.v", "-test.timeout", "9m", "-test.run", "^TestAgentCLIs$/" + subtests}
-	if os.Geteuid() != 0 {
-		args = append([]string{"--map-root-user"}, args...)
-	}
-	cmd := exec.Command("unshare", args...)
-	cmd.Env = []string{"RULETRIAL_AGENT_BIN=" + bin, "RULETRIAL_BINARY=" + binary,
-		"PATH=" + bin + ":" + filepath.Dir(binary)}
-	out, err := cmd.CombinedOutput()
-	t.Logf("%s", out)
-	must(t, err)
 }
 
 const (

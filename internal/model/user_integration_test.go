@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ruletrial/ruletrial/internal/testkit/offline"
 	"github.com/ruletrial/ruletrial/internal/testkit/providertest"
 )
 
@@ -82,12 +83,8 @@ func (u user) logIn(t *testing.T, program string) {
 	}
 }
 
-// quiet keeps the programs from trying any host but the provider.
-var quiet = []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
-	"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "NO_GCE_CHECK=true"}
-
 func (u user) env() []string {
-	return append(quiet, "PATH="+os.Getenv("PATH"), "HOME="+u.home, "TMPDIR="+u.temp,
+	return append(offline.Quiet, "PATH="+os.Getenv("PATH"), "HOME="+u.home, "TMPDIR="+u.temp,
 		"GOOGLE_GEMINI_BASE_URL="+u.url, "GEMINI_CLI_TRUST_WORKSPACE=true")
 }
 

@@ -51,6 +51,8 @@ const (
 type Turn struct {
 	Text string
 	Stop Stop
+	// Call, if it has a name, is the call that a turn which stops for one makes.
+	Call adapters.ToolCall
 	// Status, if set, makes it an HTTP error that echoes the key.
 	Status int
 }

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -24,6 +25,8 @@ func apiAt(path string) func(w http.ResponseWriter, turn Turn, stream bool) {
 	return nil
 }
 
+func (t Turn) arguments() string { return cmp.Or(t.Call.Arguments, `{"command":"true"}`) }
+
 func sendEvents(w http.ResponseWriter, events ...object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
@@ -39,7 +42,7 @@ func chatCompletions(w http.ResponseWriter, turn Turn, stream bool) {
 	message := object{"role": "assistant", "content": turn.Text, "refusal": nil, "reasoning_content": thinking}
 	if turn.Stop == ToolCall {
 		message["tool_calls"] = []object{{"index": 0, "id": "call_1", "type": "function",
-			"function": object{"name": "shell", "arguments": `{"command":"true"}`}}}
+			"function": object{"name": cmp.Or(turn.Call.Name, "shell"), "arguments": turn.arguments()}}}
 	}
 	choice := object{"index": 0, "logprobs": nil,
 		"finish_reason": []string{"stop", "length", "content_filter", "tool_calls"}[turn.Stop]}
@@ -79,6 +82,10 @@ func responses(w http.ResponseWriter, turn Turn, stream bool) {
 	case ToolCall:
 		item = object{"type": "custom_tool_call", "call_id": "call_1", "name": "apply_patch",
 			"input": "*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch"}
+		if turn.Call.Name != "" {
+			item = object{"type": "function_call", "call_id": "call_1", "name": turn.Call.Name,
+				"arguments": turn.arguments()}
+		}
 	}
 	reasoning := object{"type": "reasoning", "id": "rs_1",
 		"summary": []object{{"type": "summary_text", "text": thinking}}}
@@ -98,7 +105,8 @@ func messages(w http.ResponseWriter, turn Turn, stream bool) {
 	blocks := []object{{"type": "thinking", "thinking": thinking, "signature": "c2ln"},
 		{"type": "text", "text": turn.Text}}
 	if turn.Stop == ToolCall {
-		blocks = append(blocks, object{"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": object{}})
+		blocks = append(blocks,
+			object{"type": "tool_use", "id": "toolu_1", "name": cmp.Or(turn.Call.Name, "Bash"), "input": object{}})
 	}
 	stop := []string{"end_turn", "max_tokens", "refusal", "tool_use"}[turn.Stop]
 	usage := object{
@@ -114,7 +122,7 @@ func messages(w http.ResponseWriter, turn Turn, stream bool) {
 	}
 	sendEvents(w, object{"type": "message_start", "message": message})
 	for i, block := range blocks {
-		start, delta := block, object{"type": "input_json_delta", "partial_json": "{}"}
+		start, delta := block, object{"type": "input_json_delta", "partial_json": cmp.Or(turn.Call.Arguments, "{}")}
 		if kind := block["type"].(string); kind != "tool_use" {
 			start, delta = object{"type": kind, kind: ""}, object{"type": kind + "_delta", kind: block[kind]}
 		}
@@ -130,8 +138,8 @@ func messages(w http.ResponseWriter, turn Turn, stream bool) {
 func generateContent(w http.ResponseWriter, turn Turn, _ bool) {
 	parts := []object{{"text": thinking, "thought": true}, {"text": turn.Text}}
 	if turn.Stop == ToolCall {
-		parts = append(parts,
-			object{"functionCall": object{"name": "run_shell_command", "args": object{"command": "true"}}})
+		parts = append(parts, object{"functionCall": object{"name": cmp.Or(turn.Call.Name, "run_shell_command"),
+			"args": json.RawMessage(turn.arguments())}})
 	}
 	sendEvents(w, object{
 		"candidates": []object{{"content": object{"role": "model", "parts": parts},
