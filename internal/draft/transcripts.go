@@ -31,7 +31,7 @@ func fingerprint(e transcript.Excerpt) string {
 func (job *Job) readCorrections(ctx context.Context, tree *repo.Tree) (*corrections, error) {
 	c := &corrections{secrets: job.remover(), tools: job.Settings.Tools != config.ToolsNever}
 	sources := job.sourcesFromTranscripts()
-	most, seen, followUps := cmp.Or(job.Count, transcript.DefaultMost), map[string]bool{}, 0
+	most, seen := cmp.Or(job.Count, transcript.DefaultMost), map[string]bool{}
 	trees, err := job.repo.WorkTrees(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,6 @@ func (job *Job) readCorrections(ctx context.Context, tree *repo.Tree) (*correcti
 			return nil, err
 		}
 		c.count(reading.Counts)
-		followUps += reading.Counts.FollowUps
 		c.inWorkTree = append(c.inWorkTree, job.inWorkTree(tree, path, reading.Excerpts)...)
 		for _, e := range reading.Excerpts {
 			mark := fingerprint(e)
@@ -61,7 +60,7 @@ func (job *Job) readCorrections(ctx context.Context, tree *repo.Tree) (*correcti
 	}
 	if len(seen) == 0 {
 		found := fmt.Sprintf("found no correction in %s, with %s to the agent; passed over: %s",
-			words.Count(c.counts.Conversations, "conversation"), words.Count(followUps, "follow-up"),
+			words.Count(c.counts.Conversations, "conversation"), words.Count(c.counts.Unlikely, "follow-up"),
 			render.Unread(&c.counts))
 		return nil, &diag.Diagnostic{Message: strings.TrimSuffix(found, "; passed over: "),
 			Hint: "name a transcript in which you corrected the agent, or leave out --from to draft from the instructions"}
@@ -93,6 +92,7 @@ func (job *Job) sourcesFromTranscripts() (sources []string) {
 func (c *corrections) count(read transcript.Counts) {
 	c.counts.Conversations += read.Conversations
 	c.counts.Left += read.Left
+	c.counts.Unlikely += read.FollowUps - read.Corrections
 	c.counts.Elsewhere += read.Elsewhere
 	c.counts.Skipped += read.Skipped
 	c.counts.BrokenLines += read.BrokenLines

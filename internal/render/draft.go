@@ -209,6 +209,9 @@ func draftAim(d *report.Draft, t report.DraftTarget) string {
 		if from.Left > 0 {
 			text += fmt.Sprintf(" Left for a higher --count or a later draft: %s.", words.Number(from.Left))
 		}
+		if from.Unlikely > 0 {
+			text += fmt.Sprintf(" Follow-ups with no sign of a correction: %s.", words.Number(from.Unlikely))
+		}
 		if unread := Unread(from); unread != "" {
 			text += " Passed over: " + unread + "."
 		}

@@ -34,6 +34,8 @@ type Transcripts struct {
 	Excerpts int `json:"excerpts"`
 	Known    int `json:"known"`
 	Left     int `json:"left"`
+	// Unlikely counts the replies to the agent that showed no sign of a correction.
+	Unlikely int `json:"unlikely"`
 	// Elsewhere counts conversations in other repositories, Skipped the files that are no transcripts, and
 	// BrokenLines the lines that could not be read.
 	Elsewhere   int `json:"elsewhere"`

@@ -15,26 +15,26 @@ const (
 	longestAction, longestActions = 3000, 12000
 )
 
-// clip shortens every text of an excerpt to its share.
-func (e *Excerpt) clip() {
+// clip shortens every text of an excerpt to a multiple of its share.
+func (e *Excerpt) clip(times int) {
 	limit := func(text *string, most int) int {
 		*text = clip(*text, most)
 		return len(*text)
 	}
-	limit(&e.Turn.Request, longestRequest)
-	limit(&e.Turn.Answer, longestAnswer)
-	limit(&e.Correction, longestCorrection)
+	limit(&e.Turn.Request, times*longestRequest)
+	limit(&e.Turn.Answer, times*longestAnswer)
+	limit(&e.Correction, times*longestCorrection)
 	for i := range e.Earlier {
-		limit(&e.Earlier[i].Request, longestEarlier)
-		limit(&e.Earlier[i].Answer, longestEarlier)
+		limit(&e.Earlier[i].Request, times*longestEarlier)
+		limit(&e.Earlier[i].Answer, times*longestEarlier)
 	}
-	left := longestActions
+	left := times*longestActions
 	for i := range e.Turn.Actions {
 		a := &e.Turn.Actions[i]
-		share := min(left/(len(e.Turn.Actions)-i), longestAction)
+		share := min(left/(len(e.Turn.Actions)-i), times*longestAction)
 		room := share
 		for _, name := range []*string{&a.Tool, &a.Path, &a.Dir} {
-			room -= limit(name, min(longestName, room/2))
+			room -= limit(name, min(times*longestName, room/2))
 		}
 		for _, text := range []*string{&a.Command, &a.Input} {
 			room -= limit(text, room-min(len(a.Output), room/2))
@@ -55,6 +55,13 @@ func clip(text string, most int) string {
 	}
 	parts := func(i int) bool { return text[i] <= ' ' || text[i] >= utf8.RuneSelf && utf8.RuneStart(text[i]) }
 	head, tail := room*2/3, len(text)-room/3
+	// A cut between lines also parts no value from its name.
+	if i := strings.LastIndexByte(text[:head], '\n'); i > head/2 {
+		head = i
+	}
+	if i := strings.IndexByte(text[tail:], '\n'); i >= 0 && i < room/6 {
+		tail += i
+	}
 	for head > 0 && !parts(head) {
 		head--
 	}

@@ -70,6 +70,7 @@ func (c *codex) read(record []byte) bool {
 	case "session_meta":
 		c.subagent = c.subagent || p.Parent != "" || p.Source.Subagent != nil
 		c.workIn(p.Dir)
+		c.forget(len(c.turns))
 	case "turn_context":
 		c.workIn(p.Dir)
 	case "item_completed":

@@ -72,7 +72,8 @@ func (c *conversation) hold(text string) string {
 			c.labelled[strings.Clone(value)] = true
 		}
 	}
-	return clip(text, held)
+	// A part of a text would keep all of it in memory.
+	return strings.Clone(clip(text, held))
 }
 
 // current returns the turn under way. What an agent does before anyone has spoken belongs to none.
@@ -83,12 +84,15 @@ func (c *conversation) current() *turn {
 	return c.turns[len(c.turns)-1]
 }
 
-// ask starts a turn with a person's words.
+// ask takes a person's words, which as a rule start a turn.
 func (c *conversation) ask(words, mark string) {
 	if words = c.hold(strings.TrimSpace(words)); words == "" {
 		return
 	}
-	c.offer(words)
+	// After "go ahead" the agent still works on the same request, which is the one that a case needs.
+	if c.offer(words); assents(words) && len(c.turns) > 0 {
+		return
+	}
 	c.turns = append(c.turns, &turn{Turn: Turn{Request: words}, mark: mark})
 	if len(c.turns) > recentTurns {
 		c.turns = slices.Delete(c.turns, 0, 1)

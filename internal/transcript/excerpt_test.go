@@ -57,7 +57,7 @@ func corrections(r transcript.Reading) (said []string) {
 
 func TestTheFilterReadsManyLanguages(t *testing.T) {
 	wanted := []string{
-		"no", "Don’t touch the lock file", "dont commit", "Use pnpm.", "That belongs in the service layer",
+		"no", "not good", "Don’t touch the lock file", "dont commit", "Use pnpm.", "That belongs in the service layer",
 		"We have a helper for this", "Nein, nimm pnpm.", "Non, utilise pnpm", "Eso está mal, usa pnpm en vez de npm",
 		"Нет, используй pnpm", "不对，用 pnpm", "npmではなくpnpmを使って", "npm 말고 pnpm", "Käytä aina pnpm:ää täällä",
 		"Tumia pnpm badala yake", "χρησιμοποίησε pnpm",
@@ -93,6 +93,13 @@ func TestTheClearestAndNewestCorrectionsAreKept(t *testing.T) {
 	}
 }
 
+func TestGoingAheadKeepsTheRequest(t *testing.T) {
+	c := new(chat).ask("Add left-pad.").say("Shall I?").ask("Yes, go ahead!").run("npm i", "").ask("No, pnpm.")
+	if turn := c.read(t).Excerpts[0].Turn; turn.Request != "Add left-pad." || len(turn.Actions) != 1 {
+		t.Errorf("got %+v", turn)
+	}
+}
+
 func TestAnExcerptIsBounded(t *testing.T) {
 	long := strings.Repeat("ぜんぶ words and more\n", 1000)
 	c := new(chat).ask(long).say(long).ask("1" + long).say(long).ask("Start " + long + " end.")
@@ -110,7 +117,7 @@ func TestAnExcerptIsBounded(t *testing.T) {
 			t.Errorf("got %q", a.Output)
 		}
 	}
-	if actions := e.Turn.Actions; size > 22_400 || size < 20_000 || e.Turn.Omitted != 10 ||
+	if actions := e.Turn.Actions; size > 22_400 || size < 19_000 || e.Turn.Omitted != 10 ||
 		actions[0].Command != "step 0" || actions[19].Command != "step 29" || !strings.HasSuffix(e.Turn.Request, "end.") {
 		t.Errorf("got %d bytes, %d omitted, from %q", size, e.Turn.Omitted, actions[0].Command)
 	}
@@ -135,7 +142,7 @@ func TestASecretIsKnownByWhatAnotherTurnCalledIt(t *testing.T) {
 	before, after, coloured := madeUp(10), madeUp(11), madeUp(12)
 	c := new(chat).ask("Look.").run("cat .env", "DB_PASSWORD="+before+"\n\x1b[31mAPI_TOKEN\x1b[m="+coloured)
 	for range 10 {
-		c.ask("Go on.").say("Done.")
+		c.ask("Next.").say("Done.")
 	}
 	c.ask("Log in.").run("login "+before+" "+after+" "+coloured, "").ask("No, never log in.").run("env", "SECRET="+after)
 	if got := c.read(t).Excerpts[0].Turn.Actions[0].Command; got != "login [redacted] [redacted] [redacted]" {

@@ -8,14 +8,13 @@ type format interface{ read(record []byte) bool }
 // formatOf returns the format that a record gives away, if any, and names the conversation's CLI.
 func formatOf(record []byte, c *conversation, trees workTrees) format {
 	var r struct {
-		Type    string `json:"type"`
-		UUID    string `json:"uuid"`
-		Session string `json:"sessionId"`
-		Dir     string `json:"cwd"`
-		Hash    string `json:"projectHash"`
-		Payload *struct {
-		} `json:"payload"`
-		Info struct {
+		Type    string    `json:"type"`
+		UUID    string    `json:"uuid"`
+		Session string    `json:"sessionId"`
+		Dir     string    `json:"cwd"`
+		Hash    string    `json:"projectHash"`
+		Payload *struct{} `json:"payload"`
+		Info    struct {
 			ID string `json:"id"`
 		} `json:"info"`
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A clarity says how plainly a follow-up is a correction.
@@ -47,10 +48,11 @@ var (
 	english = signs(`the, and, you, it, this, that, now, please, with, what, how, then, next, add, run, make, write,
 		thanks, can, lets, of, is, are, to, for, commit`)
 	assent = strings.Fields(`y yes yeah yep ok okay sure fine good great nice perfect thanks thank you lgtm go on ahead
-		continue proceed resume carry keep going please do it sorry try again retry no problem worries not bad
+		continue proceed resume carry keep going please do it sorry try again retry
 		ja danke weiter oui merci continuez sí si gracias continúa continua sigue sim obrigado grazie да спасибо продолжай
 		好 好的 谢谢 继续 はい ありがとう 続けて 네 계속`)
-	fenced = regexp.MustCompile("(?s)```.*?(?:```|$)")
+	plainer = strings.NewReplacer("'", "", "’", "", "no problem", "ok", "no worries", "ok", "not bad", "ok")
+	fenced  = regexp.MustCompile("(?s)```.*?(?:```|$)")
 )
 
 // signs returns the texts to find in words that have a space before and after each.
@@ -61,18 +63,29 @@ func signs(list string) (all []string) {
 	return all
 }
 
-// clarityOf judges a follow-up by the start and the end of its prose: the rest is often a pasted log.
+// wordsOf returns the words at the start and the end of a follow-up's prose: the rest is often a pasted log.
+func wordsOf(said string) []string {
+	said = plainer.Replace(strings.ToLower(clip(fenced.ReplaceAllString(said, " "), 900)))
+	return strings.FieldsFunc(said, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
+}
+
+// assents reports whether a reply only agrees, thanks or tells the agent to go on.
+func assents(said string) bool {
+	if len(said) > 80 || strings.Contains(said, "`") {
+		return false
+	}
+	words := wordsOf(said)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assent, word) })
+}
+
 func clarityOf(said string, manner Manner) clarity {
-	said = strings.ToLower(clip(fenced.ReplaceAllString(said, " "), 900))
-	words := strings.FieldsFunc(strings.NewReplacer("'", "", "’", "").Replace(said), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsMark(r)
-	})
+	words := wordsOf(said)
+	if len(words) == 0 || assents(said) {
+		return unlikely
+	}
 	text := " " + strings.Join(words, " ") + " "
 	has := func(signs []string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
-	}
-	if text != " no " && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assent, word) }) {
-		return unlikely
 	}
 	isPlain := slices.Contains(noes, words[0]) || has(plainSigns) || has(plainParts)
 	switch {
@@ -82,7 +95,7 @@ func clarityOf(said string, manner Manner) clarity {
 		return plain
 	case has(hints):
 		return hinted
-	case !has(english) && (len(words) > 2 || strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })):
+	case !has(english) && (len(words) > 2 || len(text) > utf8.RuneCountInString(text)):
 		return unread
 	}
 	return unlikely

@@ -36,7 +36,7 @@ const (
 	formatsHint = "the formats that are read are those of Claude Code (~/.claude/projects), Codex (~/.codex/sessions), " +
 		"Gemini CLI (~/.gemini/tmp) and OpenCode (what `opencode session export ID` prints)"
 	exportHint = "if it is OpenCode's, find a session with `opencode session list`, and save it with " +
-		"`opencode session export ID > session.json`"
+		"`opencode session export ID > session.json` (in version 1, `opencode export`)"
 	// patience is how many records may come before one that gives a format away.
 	patience = 200
 )
@@ -165,8 +165,9 @@ func (r *reader) file(ctx context.Context, path, name string, ours bool) error {
 		return unwanted == nil
 	}
 	c.followUp = func(e Excerpt) {
-		if wanted() && (root != "" || !ours) {
-			r.list.offer(&candidate{Excerpt: e, root: cmp.Or(root, home), labelled: c.labelled})
+		// A session can be resumed in another folder.
+		if tree := r.trees.holding(c.dir); wanted() && (tree != "" || !ours) {
+			r.list.offer(&candidate{Excerpt: e, root: cmp.Or(tree, home), labelled: c.labelled})
 		}
 	}
 	err := scan(ctx, path, func(record records.Record) bool {

@@ -209,6 +209,14 @@ func TestWhichFoldersAreTheRepository(t *testing.T) {
 	}
 }
 
+func TestASessionThatMovesToAnotherRepositoryIsLeftThere(t *testing.T) {
+	moved := strings.Replace(sample(t, "codex.jsonl"), `"last_agent_message":"Switched."}}`,
+		`"a":1}}`+"\n"+`{"type":"turn_context","payload":{"cwd":"/srv/other"}}`, 1)
+	if got := corrections(read(t, filepath.Dir(file(t, moved)))); len(got) != 1 || got[0] != "No, use pnpm." {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestANamedFileIsReadWhereverItWasWritten(t *testing.T) {
 	for _, dir := range []string{"/Users/bo/src/shop", `C:\\Users\\Bo Li\\shop`} {
 		text := strings.ReplaceAll(sample(t, "claude.jsonl"), shop, dir)

@@ -8,8 +8,9 @@ import (
 	"github.com/ruletrial/ruletrial/internal/secret"
 )
 
-// mostRaw is the most bytes of excerpts that wait to be cleaned. Cleaning is slow, and most are displaced first.
-const mostRaw = 8 << 20
+// surplus is how many times its final size an excerpt has when it is cleaned, so that what gives a secret away
+// is still around it. Cleaning is slow and most candidates are displaced, so it waits until the end.
+const surplus = 3
 
 // shortlist keeps the clearest corrections of those that it is offered.
 type shortlist struct {
@@ -26,8 +27,6 @@ type candidate struct {
 	// root is the folder that its paths are to be relative to, and labelled the secrets of its conversation.
 	root     string
 	labelled map[string]bool
-	// raw is its size, until it is clean.
-	raw int
 }
 
 func (s *shortlist) offer(c *candidate) {
@@ -40,9 +39,7 @@ func (s *shortlist) offer(c *candidate) {
 		return
 	}
 	s.counts.Corrections++
-	for _, text := range c.texts() {
-		c.raw += len(*text)
-	}
+	c.clip(surplus)
 	// Of two that are equal in both, the later in a file is the newer.
 	i, _ := slices.BinarySearchFunc(s.best, c, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(b.clarity, a.clarity), b.Time.Compare(a.Time))
@@ -51,19 +48,10 @@ func (s *shortlist) offer(c *candidate) {
 		s.best = slices.Delete(s.best, s.most, len(s.best))
 		s.counts.Left++
 	}
-	raw := 0
-	for _, c := range s.best {
-		if raw += c.raw; raw > mostRaw {
-			s.clean(c)
-		}
-	}
 }
 
-// clean takes the secrets out of a candidate, and only then clips it.
+// clean takes the secrets out of a candidate, and only then clips it to its size.
 func (s *shortlist) clean(c *candidate) {
-	if c.raw == 0 {
-		return
-	}
 	for i := range c.Turn.Actions {
 		a := &c.Turn.Actions[i]
 		for _, name := range []*string{&a.Path, &a.Dir} {
@@ -76,8 +64,7 @@ func (s *shortlist) clean(c *candidate) {
 	for _, text := range c.texts() {
 		*text = s.secrets.Clean(relative(strings.ToValidUTF8(*text, "\uFFFD")))
 	}
-	c.clip()
-	c.raw = 0
+	c.clip(1)
 }
 
 // excerpts returns the shortlist, once every transcript has been read.
