@@ -35,7 +35,7 @@ type Transcripts struct {
 	Known    int `json:"known"`
 	Left     int `json:"left"`
 	// Unlikely counts the replies to the agent that showed no sign of a correction.
-	Unlikely int `json:"unlikely"`
+	Unlikely int `json:"unlikely,omitempty"`
 	// Elsewhere counts conversations in other repositories, Skipped the files that are no transcripts, and
 	// BrokenLines the lines that could not be read.
 	Elsewhere   int `json:"elsewhere"`
