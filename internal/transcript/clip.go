@@ -28,7 +28,7 @@ func (e *Excerpt) clip(times int) {
 		limit(&e.Earlier[i].Request, times*longestEarlier)
 		limit(&e.Earlier[i].Answer, times*longestEarlier)
 	}
-	left := times*longestActions
+	left := times * longestActions
 	for i := range e.Turn.Actions {
 		a := &e.Turn.Actions[i]
 		share := min(left/(len(e.Turn.Actions)-i), times*longestAction)

@@ -47,12 +47,12 @@ var (
 	// english are words that other languages lack, and assent those of a reply that corrects nothing.
 	english = signs(`the, and, you, it, this, that, now, please, with, what, how, then, next, add, run, make, write,
 		thanks, can, lets, of, is, are, to, for, commit`)
-	assent = strings.Fields(`y yes yeah yep ok okay sure fine good great nice perfect thanks thank you lgtm go on ahead
-		continue proceed resume carry keep going please do it sorry try again retry
-		ja danke weiter oui merci continuez sí si gracias continúa continua sigue sim obrigado grazie да спасибо продолжай
-		好 好的 谢谢 继续 はい ありがとう 続けて 네 계속`)
-	plainer = strings.NewReplacer("'", "", "’", "", "no problem", "ok", "no worries", "ok", "not bad", "ok")
-	fenced  = regexp.MustCompile("(?s)```.*?(?:```|$)")
+	assent = regexp.MustCompile(`^(?:(?:y|yes|yeah|yep|ok|okay|sure|fine|good|great|nice|perfect|thanks|thank you|` +
+		`lgtm|looks good|sounds good|go|go on|go ahead|continue|proceed|resume|carry on|keep going|please|do it|sorry|` +
+		`try again|retry|no problem|no worries|not bad|ja|danke|weiter|oui|merci|continuez|sí|si|gracias|continúa|` +
+		`continua|sigue|sim|obrigado|grazie|да|спасибо|продолжай|好|好的|谢谢|继续|はい|ありがとう|続けて|네|계속) )+$`)
+	apostrophes = strings.NewReplacer("'", "", "’", "")
+	fenced      = regexp.MustCompile("(?s)```.*?(?:```|$)")
 )
 
 // signs returns the texts to find in words that have a space before and after each.
@@ -65,17 +65,13 @@ func signs(list string) (all []string) {
 
 // wordsOf returns the words at the start and the end of a follow-up's prose: the rest is often a pasted log.
 func wordsOf(said string) []string {
-	said = plainer.Replace(strings.ToLower(clip(fenced.ReplaceAllString(said, " "), 900)))
+	said = apostrophes.Replace(strings.ToLower(clip(fenced.ReplaceAllString(said, " "), 900)))
 	return strings.FieldsFunc(said, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 }
 
 // assents reports whether a reply only agrees, thanks or tells the agent to go on.
 func assents(said string) bool {
-	if len(said) > 80 || strings.Contains(said, "`") {
-		return false
-	}
-	words := wordsOf(said)
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assent, word) })
+	return len(said) <= 80 && !strings.Contains(said, "`") && assent.MatchString(strings.Join(wordsOf(said), " ")+" ")
 }
 
 func clarityOf(said string, manner Manner) clarity {

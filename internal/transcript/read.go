@@ -152,6 +152,8 @@ func (r *reader) file(ctx context.Context, path, name string, ours bool) error {
 		root, home      string
 		unknown, broken int
 		unwanted        error
+		// missed says that messages came before what names their format, as when keys have been sorted.
+		missed bool
 	)
 	wanted := func() bool {
 		if home != c.home {
@@ -170,8 +172,10 @@ func (r *reader) file(ctx context.Context, path, name string, ours bool) error {
 			r.list.offer(&candidate{Excerpt: e, root: cmp.Or(tree, home), labelled: c.labelled})
 		}
 	}
-	err := scan(ctx, path, func(record records.Record) bool {
-		if f == nil {
+	each := func(record records.Record) bool {
+		if f == nil && record.Item {
+			missed = true
+		} else if f == nil {
 			f = formatOf(record.JSON, c, r.trees)
 			unknown++
 		}
@@ -179,7 +183,12 @@ func (r *reader) file(ctx context.Context, path, name string, ours bool) error {
 			broken++
 		}
 		return (f != nil || unknown < patience) && wanted()
-	})
+	}
+	err := scan(ctx, path, each)
+	if missed && f != nil && err == nil && unwanted == nil {
+		broken = 0
+		err = scan(ctx, path, each)
+	}
 	// A compressed file that was cut short is torn, as any other.
 	if f != nil && errors.Is(err, io.ErrUnexpectedEOF) {
 		err = nil

@@ -168,6 +168,12 @@ func TestATranscriptIsReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestMessagesMayComeBeforeWhatNamesTheirFormat(t *testing.T) {
+	var document map[string]json.RawMessage
+	must(t, json.Unmarshal([]byte(sample(t, "gemini-older.json")), &document))
+	wantSample(t, read(t, filepath.Dir(file(t, quote(document)))), transcript.GeminiCLI)
+}
+
 func TestAFolderGivesOnlyThisRepositorysConversations(t *testing.T) {
 	files := map[string]string{"notes.md": "No.", "settings.json": `{"theme":"dark"}`, "empty.jsonl": ""}
 	for name := range samples {

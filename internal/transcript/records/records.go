@@ -28,6 +28,8 @@ type Record struct {
 	JSON []byte
 	// Line is where it starts, from 1.
 	Line int
+	// Item says that it is from a list of messages.
+	Item bool
 }
 
 // Scan calls each with the records of r, until each returns false. An object that has a list of "messages",
@@ -59,6 +61,8 @@ type scanner struct {
 	err     error
 	// out is the object so far, and tail the end of a long string.
 	out, tail []byte
+	// item says that the record at hand is from a list.
+	item bool
 	// lines says that an object was whole on one line, after which a line's end inside one is a tear.
 	lines bool
 }
@@ -82,7 +86,7 @@ func (s *scanner) skipLine() {
 }
 
 func (s *scanner) emit(json []byte, line int) {
-	if s.each != nil && !s.each(Record{json, line}) {
+	if s.each != nil && !s.each(Record{json, line, s.item}) {
 		s.stopped, s.each = true, nil
 	}
 }
@@ -120,8 +124,9 @@ func (s *scanner) object() {
 			}
 		case '}', ']':
 			if depth--; list > 0 && depth == list {
+				s.item = true
 				s.emit(s.whole(start), itemLine)
-				s.out = s.out[:start]
+				s.out, s.item = s.out[:start], false
 			} else if depth < list {
 				list = 0
 			}
