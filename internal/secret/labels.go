@@ -83,8 +83,8 @@ func byLabels(text string) (found []span) {
 var (
 	opening = regexp.MustCompile(`^[=>]?[ \t]*(\\*["'\x60])?(?i:(?:bearer|basic|token) +)?`)
 	// reference is a value that stands for a secret, or says where one is.
-	reference = regexp.MustCompile(`^(?:\$(?:[{(]|[A-Z_][A-Z0-9_]*$|[a-z_]+$)|%\w+%$|\{[{\w]|<.*>|\[redacted|\*+$|\.\.\.|` +
-		`https?://[^@]*$|[~.]*/[a-z0-9_./-]*$|/Users/|\d{1,5}$|` +
+	reference = regexp.MustCompile(`^(?:\$(?:[{(]|[A-Z_][A-Z0-9_]*$|[a-z_]+$)|%\w+%$|\{[{\w]|<.*>|\[redacted|` +
+		`\*+$|\.\.\.|https?://[^@]*$|[~.]*/[a-z0-9_./-]*$|/Users/|\d{1,5}$|` +
 		`(?i:true|false|null|none|nil|undefined|string|bool|boolean|text|bytes|required|optional|await|self|this|` +
 		`read|write|inherit)$)`)
 	expression = regexp.MustCompile(`^[&*!:]*[A-Za-z_][\w.:]*[(\[<]|^[A-Za-z_]+\d*(?:\??\.[A-Za-z_]+\d*)+$`)

@@ -71,8 +71,8 @@ func TestTheFilterReadsManyLanguages(t *testing.T) {
 		c.say("Done.").ask(said)
 	}
 	got := c.read(t)
-	if said := corrections(got); !slices.Equal(slices.Sorted(slices.Values(said)), slices.Sorted(slices.Values(wanted))) ||
-		got.Counts.FollowUps != len(wanted)+len(others) {
+	said := slices.Sorted(slices.Values(corrections(got)))
+	if slices.Sort(wanted); !slices.Equal(said, wanted) || got.Counts.FollowUps != len(wanted)+len(others) {
 		t.Errorf("got %q, %+v", said, got.Counts)
 	}
 }

@@ -33,7 +33,8 @@ var (
 		nunca, siempre, sempre, en vez, en lugar, em vez, ao invés, incorrect*, errado, equivoc*, deshaz, desfaça,
 		sbagli*, invece, nee, nooit, altijd, in plaats, verkeerd, źle, nigdy, zawsze, zamiast,
 		hayır, yanlış*, asla, yerine, jangan, salah, đừng, không được,
-		нет, неправильн*, неверн*, никогда, всегда, вместо, нельзя, не надо, не нужно, откати*, ні, ніколи, завжди, замість`)
+		нет, неправильн*, неверн*, никогда, всегда, вместо, нельзя, не надо, не нужно, откати*,
+		ні, ніколи, завжди, замість`)
 	hints = signs(`no, not, but, actually, wait, should, must, use, only, still, rather, prefer, avoid, without,
 		isnt, arent, doesnt, didnt, wasnt, cant, wont, too, why, keep, leave, remove, forgot, missing, broke, broken,
 		supposed, belongs, convention, remember, needs to, have to, has to, we, our, agents md, claude md, gemini md,

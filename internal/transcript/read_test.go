@@ -71,9 +71,9 @@ func quote(v any) string {
 	return string(data)
 }
 
-func compressed(t testing.TB, text string, opts ...zstd.EOption) string {
+func compressed(t testing.TB, text string) string {
 	var out strings.Builder
-	z, err := zstd.NewWriter(&out, append(opts, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))...)
+	z, err := zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	must(t, err)
 	for line := range strings.Lines(text) {
 		_, _ = z.Write([]byte(line))

@@ -8,6 +8,7 @@ package records
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 )
 
@@ -47,7 +48,7 @@ func Scan(r io.Reader, each func(Record) bool) error {
 			s.skipLine()
 		}
 	}
-	if s.err == io.EOF {
+	if errors.Is(s.err, io.EOF) {
 		return nil
 	}
 	return s.err
@@ -200,14 +201,14 @@ func (s *scanner) piece() (piece []byte, last, ok bool) {
 				i++
 			}
 		case '"':
-			s.in.Discard(i + 1)
+			_, _ = s.in.Discard(i + 1)
 			return buffered[:i], true, true
 		case '\n':
-			s.in.Discard(i)
+			_, _ = s.in.Discard(i)
 			return nil, false, false
 		}
 	}
-	s.in.Discard(i)
+	_, _ = s.in.Discard(i)
 	return buffered[:i], false, true
 }
 
