@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/schema"
 	"github.com/ruletrial/ruletrial/internal/testkit/generated"
 	"github.com/ruletrial/ruletrial/internal/testkit/schematest"
@@ -101,16 +102,15 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 	editor.Offers("", fileKeys())
 	editor.Offers("/definitions/target", targetKeys)
 
-	for _, name := range []string{"../../" + FileName, "testdata/v1.yml", "../../docs/configuration.md"} {
-		text, err := textfile.Read(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(text); example != nil {
-			text = example[1]
-		}
-		editor.Agrees(readSettings, schematest.Good, text)
+	pages, _ := filepath.Glob("../../docs/*.md")
+	hasKey := regexp.MustCompile(`(?m)^(?:` + strings.Join(fileKeys(), "|") + `):`)
+	shown := slices.DeleteFunc(schematest.Examples(t, append(pages, "../../README.md")...),
+		func(text string) bool { return !hasKey.MatchString(text) })
+	if len(shown) == 0 {
+		t.Error("the manual shows no settings")
 	}
+	editor.Agrees(readSettings, schematest.Good, shown...)
+	editor.Agrees(readSettings, schematest.Good, schematest.Examples(t, "../../"+FileName, "testdata/v1.yml")...)
 	for _, row := range New().Table() {
 		if row.File == NotInFile {
 			editor.Agrees(readSettings, schematest.Bad, row.Name+": 1")

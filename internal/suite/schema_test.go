@@ -2,9 +2,10 @@ package suite
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,31 +100,19 @@ func TestTheSchemaAndTheReaderAgreeOnCases(t *testing.T) {
 		fmt.Sprintf(inCase, `"checks": {"triggers": []}`))
 }
 
+// looksNative finds an example by its text, so that one which the reader refuses is tried too.
+var looksNative = regexp.MustCompile(`(?s)\bid"?: .*\binput"?: `)
+
 func TestTheProjectsSuitesAndExamplesMeetTheSchema(t *testing.T) {
-	editor, project, native := schematest.Open(t, schema.Suite), os.DirFS("../.."), 0
-	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return pick(name == ".git", fs.SkipDir, err)
-		}
-		var texts []string
-		if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); stem == "cases" || path.Dir(name) == "docs" {
-			data, _ := fs.ReadFile(project, name)
-			texts = append(texts, string(data))
-			for _, block := range fencedBlock.FindAllStringSubmatch(string(data), -1) {
-				texts = append(texts, block[2])
-			}
-		}
-		for _, text := range texts {
-			if readAsNative(text) == nil {
-				editor.Agrees(readAsNative, schematest.Good, text)
-				native++
-			}
-		}
-		return nil
-	})
-	if err != nil || native < 6 {
-		t.Errorf("found %d native suites: %v", native, err)
+	pages, _ := filepath.Glob("../../docs/*.md")
+	texts := schematest.Examples(t, append(pages, "../../README.md", "../../skills/ruletrial/SKILL.md")...)
+	texts = slices.DeleteFunc(texts, func(text string) bool { return !looksNative.MatchString(text) })
+	if len(texts) < 5 {
+		t.Errorf("the manual has only %d native suites", len(texts))
 	}
+	texts = append(texts, schematest.Examples(t, "../../examples/repository/.ruletrial/cases.json",
+		"../../skills/ruletrial/evals/cases.json")...)
+	schematest.Open(t, schema.Suite).Agrees(readAsNative, schematest.Good, texts...)
 }
 
 func TestAnEncodedSuitePointsToTheSchemaAndLoadsAsItWas(t *testing.T) {

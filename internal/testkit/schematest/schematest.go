@@ -3,12 +3,14 @@
 package schematest
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/schema"
 )
 
@@ -89,4 +91,25 @@ func (e Editor) Agrees(read func(text string) error, want Answers, documents ...
 			e.t.Errorf("%s\nwant %+v\nreader: %v\nschema: %v", text, want, readErr, schemaErr)
 		}
 	}
+}
+
+// example is a block of JSON or YAML, or such a file as a shell block writes.
+var example = regexp.MustCompile("(?s)```(?:json|ya?ml)\n(.*?)```|\\.(?:json|ya?ml) <<'END'\n(.*?)END\n")
+
+// Examples returns the documents that some files are, or that Markdown files show.
+func Examples(t *testing.T, names ...string) (documents []string) {
+	t.Helper()
+	for _, name := range names {
+		text, err := textfile.Read(name)
+		if err != nil {
+			t.Fatal(err)
+		} else if !strings.HasSuffix(name, ".md") {
+			documents = append(documents, text)
+			continue
+		}
+		for _, m := range example.FindAllStringSubmatch(text, -1) {
+			documents = append(documents, m[1]+m[2])
+		}
+	}
+	return documents
 }
