@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/text"
 )
@@ -45,7 +46,8 @@ type block struct {
 	text string
 	// depth orders what a block can stand under: headings by level, then paragraphs, then items by indentation.
 	depth int
-	urge  urge
+	// urge is found when a path first stands under the block. Most blocks have none, and the patterns are slow.
+	urge func() urge
 }
 
 const paragraphDepth = 7
@@ -68,14 +70,17 @@ func (d *document) pointsTo() []pointer {
 			above = above[:len(above)-1]
 		}
 		// A block inherits the urge of what introduces it. The title is about the whole file, and introduces nothing.
-		inherited := mentioned
-		for _, parent := range above {
-			if parent.depth > 1 {
-				inherited = max(inherited, parent.urge)
+		inherited := func() urge {
+			u := mentioned
+			for _, parent := range above {
+				if parent.depth > 1 {
+					u = max(u, parent.urge())
+				}
 			}
+			return u
 		}
 		d.pointers = append(d.pointers, pointersIn(b.text, inherited)...)
-		b.urge = urgeOf(b.text)
+		b.urge = sync.OnceValue(func() urge { return urgeOf(b.text) })
 		above = append(above, b)
 	}
 	return d.pointers
@@ -136,14 +141,14 @@ func blocksOf(markdown string) (blocks []block) {
 	return blocks
 }
 
-func pointersIn(block string, inherited urge) (pointers []pointer) {
+func pointersIn(block string, inherited func() urge) (pointers []pointer) {
 	sentences := sentenceEnd.Split(strings.NewReplacer("e.g. ", "", "i.e. ", "", "cf. ", "see ").Replace(block), -1)
 	for i, sentence := range sentences {
 		matches := pathWord.FindAllStringIndex(sentence, -1)
 		if matches == nil {
 			continue
 		}
-		u, saysRead := max(inherited, urgeOf(sentence)), readWord.MatchString(sentence)
+		u, saysRead := max(inherited(), urgeOf(sentence)), readWord.MatchString(sentence)
 		if slices.ContainsFunc(sentences[i+1:min(i+2, len(sentences))], backReference.MatchString) {
 			u = max(u, urgeOf(sentences[i+1]))
 		}
