@@ -33,7 +33,7 @@ type focused struct {
 
 func (r Rule) focused(cases []Case, d *Decision) *focused {
 	f := &focused{Rule: r, Decision: d, cases: make([]history, len(cases))}
-	seen := map[uint64]bool{}
+	seen := make(map[uint64]bool, len(cases))
 	for i, c := range cases {
 		f.cases[i] = r.history(c, seen)
 		f.cases[i].index = i
@@ -198,7 +198,7 @@ func (f *focused) ballot() *confirmation {
 	c := &confirmation{Rule: f.Rule, Decision: f.Decision, records: make([]record, len(f.cases))}
 	for i, h := range f.cases {
 		c.records[i] = h.record
-		c.records[i].done = slices.DeleteFunc(slices.Clone(h.Trials), Trial.failed)
+		c.records[i].done = completed(h.Trials)
 		// A case that was declined has had its tries.
 		c.records[i].leftOut = !h.runnable() || h.retry
 	}

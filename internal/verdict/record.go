@@ -33,9 +33,8 @@ type record struct {
 }
 
 func (r Rule) record(c Case) record {
-	rec := record{added: c.Added, done: c.Trials}
-	if slices.ContainsFunc(c.Trials, Trial.failed) {
-		rec.done = slices.DeleteFunc(slices.Clone(c.Trials), Trial.failed)
+	rec := record{added: c.Added, done: completed(c.Trials)}
+	if len(rec.done) < len(c.Trials) {
 		rec.noteFailures(c.Trials)
 	}
 	for i, t := range rec.done {
@@ -155,4 +154,12 @@ func (rec record) better() Outcome {
 		}
 	}
 	return commonest
+}
+
+// completed returns the trials that did not fail, for reading only: where none did, it makes no copy.
+func completed(trials []Trial) []Trial {
+	if !slices.ContainsFunc(trials, Trial.failed) {
+		return trials
+	}
+	return slices.DeleteFunc(slices.Clone(trials), Trial.failed)
 }
