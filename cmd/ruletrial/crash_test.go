@@ -102,9 +102,13 @@ func signalAt(t *testing.T, n int, signal os.Signal, prepare ...func(workbench))
 }
 
 func TestARerunAfterAKillIsAResume(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
+	rng, tried := rand.New(rand.NewPCG(1, 2)), map[int]bool{}
 	for range 50 {
 		n := 1 + rng.IntN(benchCalls)
+		if tried[n] {
+			continue
+		}
+		tried[n] = true
 		w, _ := signalAt(t, n, syscall.SIGKILL)
 		if c := w.read(t, "first.json"); c.Status != report.Running || c.Summary.Verdict != verdict.Incomplete {
 			t.Errorf("killed at call %d: %s, %s", n, c.Status, c.Summary.Verdict)
