@@ -1,11 +1,9 @@
 package fakegithub
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/base64"
 	"fmt"
-	"io"
 	"net/http"
 	"os/exec"
 	"regexp"
@@ -29,29 +27,18 @@ func (s *Server) resolve(ref, kind string) string {
 	if strings.ContainsAny(ref, "^~:@") {
 		return ""
 	}
-	id, _ := s.git("", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{"+kind+"}")
-	return strings.TrimSpace(id)
+	return s.objects.read(ref + "^{" + kind + "}").id
 }
 
 // blobs returns the contents of those ids that name a blob.
 func (s *Server) blobs(ids ...string) map[string][]byte {
-	out, _ := s.git(strings.Join(ids, "\n")+"\n", "cat-file", "--batch")
 	found := map[string][]byte{}
-	for r := bufio.NewReader(strings.NewReader(out)); ; {
-		header, err := r.ReadString('\n')
-		if err != nil {
-			return found
-		}
-		var id, kind string
-		var size int
-		if _, err := fmt.Sscan(header, &id, &kind, &size); err != nil {
-			continue
-		}
-		content := make([]byte, size+1)
-		if _, err := io.ReadFull(r, content); err == nil && kind == "blob" {
-			found[id] = content[:size]
+	for _, id := range ids {
+		if o := s.objects.read(id); o.kind == "blob" {
+			found[o.id] = o.content
 		}
 	}
+	return found
 }
 
 func (s *Server) getTree(r *http.Request) reply {

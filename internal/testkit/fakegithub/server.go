@@ -56,10 +56,11 @@ type Server struct {
 	// Observe, if set, sees each REST request with its body, and the response.
 	Observe func(*http.Request, *http.Response)
 
-	t     testing.TB
-	repo  *gittest.Repo
-	mux   *http.ServeMux
-	store string
+	t       testing.TB
+	repo    *gittest.Repo
+	objects *objects
+	mux     *http.ServeMux
+	store   string
 
 	mu       sync.Mutex
 	requests []string
@@ -75,6 +76,9 @@ type Server struct {
 func New(t testing.TB, repo *gittest.Repo) *Server {
 	s := &Server{TreeLimit: 100_000, t: t, repo: repo, mux: http.NewServeMux(),
 		pulls: map[int]*Pull{}, lastID: 5_000_000_000}
+	if repo != nil {
+		s.objects = openObjects(t, repo)
+	}
 	const root = " /repos/" + Repository
 	for pattern, handle := range map[string]handler{
 		"GET" + root + "/git/trees/{id}":                   s.getTree,
