@@ -128,18 +128,19 @@ func recoveryRow(f *report.Fix, c report.FixCase) Row {
 	for _, t := range tried.Trials {
 		tally.Add(t.Better)
 	}
-	passed := func(r report.PassRate) string {
+	passed := func(side report.Side) string {
+		r := tried.Passes.Of(side)
 		if r.Passed+r.Failed == 0 {
-			return "not graded"
+			return PassRate(tried, side)
 		}
 		return fmt.Sprintf("%d of %d pass", r.Passed, r.Total())
 	}
 	// The patched text is the old side there. An answer that wins by its checks gets no grades, but has some in the gate.
-	with := passed(tried.Passes.Old)
+	with := passed(report.Old)
 	if good, trials := derive.PassesWith(f.LastProof(), c); c.Before != nil && trials > 0 {
 		with = fmt.Sprintf("%d of %d pass", good, trials)
 	}
-	return Row{Mark: Passing, Cells: []string{Name(c.Spec.ID), passed(tried.Passes.New), with,
+	return Row{Mark: Passing, Cells: []string{Name(c.Spec.ID), passed(report.New), with,
 		fmt.Sprintf("won %d, lost %d", tally.Losses, tally.Wins)}}
 }
 
