@@ -80,7 +80,7 @@ func (a *app) runDemo(ctx context.Context, o checkOptions, edit demoEdit) error 
 		outcome, next = "be blocked", "ruletrial demo fix"
 	}
 	say(a.stderr, "")
-	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Next: %s.", a.code, outcome, next)
+	say(a.stderr, "check exits %d here, so a pull request with this edit would %s. Now try %s.", a.code, outcome, next)
 	a.code = 0
 	return nil
 }
@@ -92,7 +92,7 @@ func (a *app) demoFix(ctx context.Context, o checkOptions) error {
 		return err
 	}
 	say(a.stderr, "")
-	say(a.stderr, "In your own repository, fix --write applies a proved patch. Next: ruletrial demo audit.")
+	say(a.stderr, "In your own repository, fix --write applies a proved patch. Now try ruletrial demo audit.")
 	a.code = 0
 	return nil
 }

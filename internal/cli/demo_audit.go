@@ -17,7 +17,7 @@ func (a *app) demoAudit(ctx context.Context, o *jobOptions) error {
 			if o.out == "" {
 				say(a.stderr, "Add --out DIR for a page with the file in colour.")
 			}
-			say(a.stderr, "Next: ruletrial audit --dry-run, in your own repository.")
+			say(a.stderr, "Now try ruletrial audit --dry-run, in your own repository.")
 		}
 		return err
 	})
