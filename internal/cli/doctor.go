@@ -176,7 +176,8 @@ func (e *exam) workflow(tree *repo.Tree) {
 			continue
 		}
 		if demoInWorkflow.MatchString(text) {
-			e.add("workflow", diag.Warning, entry.Path+" names the model demo: "+scriptShowsNothing, "name a real model there")
+			e.add("workflow", diag.Warning, entry.Path+" names the model demo: "+scriptShowsNothing,
+				"name a real model there")
 		} else if strings.Contains(text, "uses: "+placeholderAction) {
 			e.add("workflow", diag.Warning, entry.Path+" still says OWNER", "put there the account that hosts the Action")
 		} else {

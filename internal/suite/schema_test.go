@@ -45,7 +45,8 @@ func TestTheSchemaHasTheReadersFields(t *testing.T) {
 		editor.Offers("/definitions/"+name, keys)
 	}
 	for _, tool := range toolNames {
-		editor.Agrees(readAsNative, schematest.Good, each(inChecks, `"called": "`+tool+`"`, `"called": "shell|`+tool+`"`)...)
+		editor.Agrees(readAsNative, schematest.Good,
+			each(inChecks, `"called": "`+tool+`"`, `"called": "shell|`+tool+`"`)...)
 	}
 }
 
@@ -73,7 +74,8 @@ func TestTheSchemaAndTheReaderAgreeOnCases(t *testing.T) {
 	const plain = `{"id": "a", "input": "b", "criteria": "c"}`
 	editor.Agrees(readAsNative, schematest.Good, plain, "["+plain+"]", `{"cases": [`+plain+`]}`,
 		`{"$schema": "renamed.json", "cases": [`+plain+`]}`, schema.Suite.Modeline("s.yaml")+"\n- "+plain)
-	editor.Agrees(readAsNative, schematest.Good, each(inSuite, "", plain, `{"id": "a", "input": "b", "criteria": ["c"]}`)...)
+	editor.Agrees(readAsNative, schematest.Good, each(inSuite, "", plain,
+		`{"id": "a", "input": "b", "criteria": ["c"]}`)...)
 	editor.Agrees(readAsNative, schematest.Good, each(inCase, `"context": ""`, `"context": null`, `"checks": {}`,
 		`"source": "x"`, `"tools": true`, `"turns": "go on"`, `"turns": []`, `"files": "a.txt"`,
 		`"files": ["a", {"path": "b"}, {"path": "c", "content": "d"}]`, `"commands": {"match": "x"}`,
@@ -83,10 +85,11 @@ func TestTheSchemaAndTheReaderAgreeOnCases(t *testing.T) {
 	editor.Agrees(readAsNative, schematest.Bad, `{`+pointer+`}`, `{`+pointer+`, "cases": `+plain+`}`,
 		`{`+pointer+`, "case": [`+plain+`]}`, `{`+pointer+`, "cases": [], "name": "x"}`)
 	editor.Agrees(readAsNative, schematest.Bad, each(inSuite, `"a"`, `{}`, `{"input": "b", "criteria": "c"}`,
-		`{"id": 1, "input": "b", "criteria": "c"}`, `{"id": "a", "input": " ", "criteria": "c"}`, `{"id": "a", "input": "b"}`,
+		`{"id": 1, "input": "b", "criteria": "c"}`, `{"id": "a", "input": " ", "criteria": "c"}`,
+		`{"id": "a", "input": "b"}`,
 		`{"id": "a", "input": "b", "criteria": " "}`, `{"id": "a", "input": "b", "criteria": []}`,
 		`{"id": "a", "input": "b", "checks": {}}`, `{"id": "a", "prompt": "b", "assertions": ["c"]}`)...)
-	editor.Agrees(readAsNative, schematest.Bad, each(inCase, `"critera": "x"`, `"context": ["x"]`, `"checks": []`,
+	editor.Agrees(readAsNative, schematest.Bad, each(inCase, `"criterion": "x"`, `"context": ["x"]`, `"checks": []`,
 		`"checks": {"contain": "x"}`, `"tools": "maybe"`, `"turns": [" "]`, `"files": [{"content": "x"}]`,
 		`"files": [{"path": "a", "text": "x"}]`, `"commands": ["make"]`, `"commands": [{"match": ""}]`,
 		`"commands": [{"match": "x", "exit": 256}]`, `"commands": [{"match": "x", "output": []}]`,
@@ -132,7 +135,8 @@ func TestAnEncodedSuitePointsToTheSchemaAndLoadsAsItWas(t *testing.T) {
 
 func TestAnotherToolsSchemaLeavesItsFileAsItWasRead(t *testing.T) {
 	const cases = `"cases": [{"id": 1, "input": "b", "criteria": "c", "tags": ["d"]}]`
-	if s := loadText(t, "s.json", `{"$schema": "evals.schema.json", `+cases+`}`); s.Format != SkillEvals || len(s.Cases) != 1 {
+	s := loadText(t, "s.json", `{"$schema": "evals.schema.json", `+cases+`}`)
+	if s.Format != SkillEvals || len(s.Cases) != 1 {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -27,7 +27,8 @@ func TestAnAnswerDrawsOnTheRulesAboutItsRequest(t *testing.T) {
 	for _, test := range [][3]string{
 		{"# Logs\n\n- Be brief.\n- Log with `slog`.\n", "Add logging here.", "say: Log with `slog`."},
 		{"1. Dependencies are pinned.\r\n", "Bump this dependency", "say: Dependencies are pinned."},
-		{"Deploy on Mondays.\nNever deploy the shop by hand.", "Deploy the shop.", "say: Never deploy the shop by hand. Deploy"},
+		{"Deploy on Mondays.\nNever deploy the shop by hand.", "Deploy the shop.",
+			"say: Never deploy the shop by hand. Deploy"},
 		{"# Logs\nBe brief.", "Add logs.", "my own way with “Add logs.”"},
 		{suite.TriggerInstruction([]suite.Skill{{Name: "pdf", Description: "Fills in forms."}}), "Fill this form", "pdf"},
 		{suite.TriggerInstruction([]suite.Skill{{Name: "pdf", Description: "Fills in forms."}}), "Load a ship", "none"},
@@ -58,7 +59,8 @@ func TestTheJudgeGradesEachCriterion(t *testing.T) {
 func TestTheMapTiesAHunkToTheCasesThatDrawOnIt(t *testing.T) {
 	const question = `{"hunks": [{"hunk": 1, "removed": "Log with slog."},
 		{"hunk": 2, "removed": "Be brief.", "added": "Be brief!"},
-		{"hunk": 3, "removed": "Be brief.", "added": "Do not be brief."}, {"hunk": 4, "added": "Always run \u0060make\u0060."}],
+		{"hunk": 3, "removed": "Be brief.", "added": "Do not be brief."},
+		{"hunk": 4, "added": "Always run \u0060make\u0060."}],
 		"cases": [{"id": "log", "input": "Add logging."}, {"id": "act", "input": "Finish.", "checks": "ran: make"}]}`
 	a, err := New().Generate(t.Context(), adapters.GenerateRequest{Context: question})
 	var got struct{ Hunks []opinion }
@@ -115,7 +117,8 @@ func TestAnEditAsksForWhatWasLacking(t *testing.T) {
 	a, err := New().Generate(t.Context(), adapters.GenerateRequest{Context: `{"task": "edit", "files": [{"path": "A.md"}],
 		"cases": [{"input": "Tidy the imports.", "faults": ["fails ran: ^make\\s+lint", "fails icontains: sorted"]},
 		{"input": "Greet me.", "faults": ["fails is_json: true"]}]}`})
-	const want = `[{"path":"A.md","replace":"- Asked about imports or tidy, run ` + "`make lint`; mention `sorted`" + `.\n"}]`
+	const want = `[{"path":"A.md","replace":"- Asked about imports or tidy, run ` +
+		"`make lint`; mention `sorted`" + `.\n"}]`
 	if err != nil || !strings.Contains(a.Text, want) {
 		t.Errorf("got %s, %v", a.Text, err)
 	}
