@@ -19,7 +19,7 @@ const (
 	// kept is how many bytes of a long string stay at each end.
 	kept = 8 << 10
 	// Past crowded bytes a record keeps only its short strings, and past largest it is broken.
-	crowded, largest = 2 << 20, 4 << 20
+	crowded, largest = 768 << 10, 1536 << 10
 	short            = 256
 )
 

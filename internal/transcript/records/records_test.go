@@ -56,3 +56,14 @@ func TestALongStringKeepsItsEndsAndStaysJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestACrowdedRecordLosesItsLongStringsAndThenItself(t *testing.T) {
+	list := func(item string, n int) string {
+		return `{"a":[` + strings.Repeat(item, n) + `0],"type":"user"}` + "\n"
+	}
+	got := scan(t, list(`"`+strings.Repeat("word ", 2000)+`",`, 200)+list("{},", 600_000)+"{}")
+	if len(got) != 3 || len(got[0]) > 1<<20 || !strings.HasSuffix(got[0], `"[…]",0],"type":"user"}`) ||
+		!slices.Equal(got[1:], []string{"2 ", "3 {}"}) {
+		t.Errorf("got %.60q", got)
+	}
+}
