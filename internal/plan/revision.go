@@ -98,21 +98,9 @@ func nearestPath(typed string, targets []string) string {
 		return strings.EqualFold(path.Base(name), path.Base(typed))
 	})
 	if sameName < 0 {
-		return nearest(typed, names)
+		return document.Nearest(typed, names)
 	}
-	return cmp.Or(nearest(typed, names), names[sameName])
-}
-
-// nearest is document.Nearest for names in any letter case.
-func nearest(typed string, names []string) string {
-	lower := make([]string, len(names))
-	for i, name := range names {
-		lower[i] = strings.ToLower(name)
-	}
-	if i := slices.Index(lower, document.Nearest(typed, lower)); i >= 0 {
-		return names[i]
-	}
-	return ""
+	return cmp.Or(document.Nearest(typed, names), names[sameName])
 }
 
 // keepCases keeps the cases whose ids match one of some globs, if there are any, and the targets that have such.
@@ -149,7 +137,7 @@ func (p *Plan) keepCases(globs []string) error {
 
 func unknownCase(glob string, ids []string) error {
 	remedy := "there are no cases yet: write some, or have `ruletrial draft` write them"
-	if near := nearest(glob, ids); near != "" {
+	if near := document.Nearest(glob, ids); near != "" {
 		remedy = fmt.Sprintf("did you mean %q?", near)
 	} else if len(ids) > 0 {
 		remedy = "the cases are " + document.Some(ids, 8)

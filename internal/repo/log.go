@@ -35,12 +35,7 @@ type Log interface {
 // NearestRef returns the name that an unknown ref is most likely a slip for, or "".
 func NearestRef(ref string, names []string) string {
 	name, steps := SplitRef(ref)
-	spelled, folded := map[string]string{}, make([]string, len(names))
-	for i, n := range names {
-		folded[i] = strings.ToLower(n)
-		spelled[folded[i]] = n
-	}
-	if nearest := spelled[document.Nearest(name, folded)]; nearest != "" && nearest != name {
+	if nearest := document.Nearest(name, names); nearest != "" && nearest != name {
 		return nearest + steps
 	}
 	return ""
