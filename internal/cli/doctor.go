@@ -80,7 +80,7 @@ func (e *exam) failed(name string, err error) bool {
 // run makes every check that the earlier ones leave possible.
 func (e *exam) run(ctx context.Context) {
 	if tree := e.git(ctx); tree != nil {
-		cfg, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead})
+		cfg, err := plan.SettingsOf(tree)
 		if !e.failed("configuration", err) {
 			message := "no " + config.FileName + ", so the defaults apply"
 			if _, present := tree.Lookup(config.FileName); present {

@@ -21,7 +21,7 @@ func surveyWorkTree(
 ) (cfg config.File, survey plan.Plan, err error) {
 	tree, err := repo.WorkTree(ctx)
 	if err == nil {
-		cfg, _, err = plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead})
+		cfg, err = plan.SettingsOf(tree)
 	}
 	if err == nil {
 		survey, err = plan.Survey(tree, cfg, paths...)

@@ -67,7 +67,7 @@ func newDesk(arm *Arm, spec *suite.Case) *desk {
 	}
 	base := arm.Site.Base
 	if base == nil {
-		base = workspace.NewBase(repo.New(context.Background(), "", nil, nil), nil)
+		base = workspace.NewBase(repo.Empty(), nil)
 	}
 	return &desk{Workspace: workspace.New(base, setup), start: workspace.New(base, setup), arm: arm, spec: spec,
 		entered: map[string]bool{".": true}, arrived: arrived}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -50,9 +49,8 @@ func reachable(tree *repo.Tree, name string) bool {
 // Only the new side of each text is set. A broken suite is a finding, so an error is a
 // failure to fetch a file.
 func Survey(tree *repo.Tree, cfg config.File, paths ...string) (Plan, error) {
-	nothing := repo.New(context.Background(), "", nil, nil)
-	result, err := (&planner{opts: Options{CasesFrom: config.FromHead, Paths: paths}, survey: true}).plan(nothing,
-		tree, cfg)
+	p := &planner{opts: Options{CasesFrom: config.FromHead, Paths: paths}, survey: true}
+	result, err := p.plan(repo.Empty(), tree, cfg)
 	result.Skipped = nil
 	for i := range result.Targets {
 		t := &result.Targets[i]

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
 	"regexp"
@@ -22,7 +21,7 @@ import (
 func Revision(tree *repo.Tree, cfg config.File, opts Options) (Plan, error) {
 	opts.CasesFrom = config.FromHead
 	p := &planner{opts: opts, survey: true, forTrials: true}
-	result, err := p.plan(repo.New(context.Background(), "", nil, nil), tree, cfg)
+	result, err := p.plan(repo.Empty(), tree, cfg)
 	if err != nil {
 		return Plan{}, err
 	}

@@ -70,6 +70,12 @@ func Settings(base, head *repo.Tree, opts Options) (config.File, []diag.Diagnost
 		Message: "This run uses the base's settings. The edited ones apply once they are merged."}}, nil
 }
 
+// SettingsOf returns the .ruletrial.yml of one revision.
+func SettingsOf(tree *repo.Tree) (config.File, error) {
+	file, _, err := Settings(tree, tree, Options{CasesFrom: config.FromHead})
+	return file, err
+}
+
 // ownBar tells reviewers that a change is judged by settings that it brings, and by which.
 func ownBar(baseErr error, cfg config.File) diag.Diagnostic {
 	f := diag.Diagnostic{Path: config.FileName, Line: 1, Level: diag.Notice, Code: SettingsFromHead,

@@ -32,6 +32,9 @@ func New(ctx context.Context, commit string, entries []Entry, src Source) *Tree 
 	return &Tree{ctx: ctx, commit: commit, entries: entries, src: src, blobs: map[string]Blob{}, loose: map[string]Blob{}}
 }
 
+// Empty returns a revision with no files.
+func Empty() *Tree { return New(context.Background(), "", nil, nil) }
+
 // Commit is the id of the commit that the revision is, or that a work tree stands on.
 func (t *Tree) Commit() string { return t.commit }
 

@@ -63,7 +63,7 @@ type subject struct {
 
 // plan leaves in the job only the targets that have rules, and the cases that see some.
 func (q *auditing) plan(ctx context.Context) (err error) {
-	if q.file, _, err = plan.Settings(q.Tree, q.Tree, plan.Options{CasesFrom: config.FromHead}); err != nil {
+	if q.file, err = plan.SettingsOf(q.Tree); err != nil {
 		return err
 	}
 	all, err := plan.Survey(q.Tree, q.file)

@@ -19,7 +19,7 @@ import (
 // takes its models from there.
 func NewJob(tree *repo.Tree, s *config.Settings, scope plan.Options, local bool) (experiment.Job, error) {
 	job := experiment.Job{Head: tree.Commit(), Settings: s}
-	file, _, err := plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead})
+	file, err := plan.SettingsOf(tree)
 	if err != nil {
 		return job, err
 	}

@@ -57,8 +57,7 @@ func (r *Repo) Revision(ctx context.Context, ref string) (*repo.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing, err := r.list(ctx, commit.ID)
-	return repo.New(ctx, commit.ID, apply(listing, nil), source{r}), err
+	return r.Log().Revision(ctx, commit.ID)
 }
 
 // WorkTree returns the files as they are now, with those that are untracked and not
