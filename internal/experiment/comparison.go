@@ -3,7 +3,6 @@ package experiment
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/plan"
@@ -30,11 +29,22 @@ type comparison struct {
 
 // Comparisons prepares the comparison of each target's texts on its cases.
 func (e *Executor) Comparisons(rule verdict.Rule, targets ...plan.Target) *Experiment[[]*report.Comparison] {
+	return e.FreshComparisons("", rule, targets...)
+}
+
+// FreshComparisons is Comparisons on answers that no comparison of another series has seen. It proves
+// a change that earlier trials had a part in choosing.
+func (e *Executor) FreshComparisons(
+	series string, rule verdict.Rule, targets ...plan.Target,
+) *Experiment[[]*report.Comparison] {
 	var s comparisons
 	for k, t := range targets {
 		c := e.comparison(t, rule)
 		for i := range c.requests {
 			c.requests[i].Index, s.places = len(s.places), append(s.places, [2]int{k, i})
+			if series != "" {
+				c.requests[i].Series = series + "/" + c.requests[i].Series
+			}
 		}
 		s.all = append(s.all, c)
 	}
@@ -54,21 +64,13 @@ func (e *Executor) comparison(t plan.Target, rule verdict.Rule) comparison {
 		},
 		View: report.ViewOf(t.Text), Views: report.ViewsOf(t),
 	}}
-	armsOf := func(text plan.Sides) [2]*Arm {
-		return [2]*Arm{{"old", text.Old, e.Models.OldSide(), t.Site}, {"new", text.New, generator, t.Site}}
-	}
-	arms := map[string][2]*Arm{"": armsOf(t.Text)}
-	for name, text := range t.Views {
-		arms[name] = armsOf(text)
-	}
-	twins := map[[3]string]int{}
+	c.requests = e.Alone(t)
+	oldArms := map[string]*Arm{}
 	for i, tc := range t.Cases {
-		request := [3]string{tc.View, tc.Input, tc.Context}
-		twins[request]++
-		c.requests = append(c.requests, Request{
-			Case: &t.Cases[i].Case, Old: arms[tc.View][0], New: arms[tc.View][1],
-			Series: strconv.Itoa(twins[request]),
-		})
+		if oldArms[tc.View] == nil {
+			oldArms[tc.View] = &Arm{"old", t.TextOf(tc).Old, e.Models.OldSide(), t.Site}
+		}
+		c.requests[i].Old = oldArms[tc.View]
 		c.blank.Suite = append(c.blank.Suite, tc.Case)
 		c.blank.Cases = append(c.blank.Cases,
 			report.Case{ID: tc.ID, Added: tc.Added, View: tc.View, FocusTrials: tc.FocusTrials, Trials: []report.Trial{}})
