@@ -10,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/workspace"
 )
 
 // What cannot be known before the calls, in tokens. Reasoning comes on top, and may be far more.
@@ -40,7 +41,7 @@ func (f *forecast) answer(c plan.Case, text instructions.Text, n int) (shown int
 	}
 	if c.NeedsTools() {
 		steps, said, heard = min(steps*usualSteps, f.settings.MaxSteps), usualCall, usualResult
-		for _, tool := range tools() {
+		for _, tool := range workspace.Tools() {
 			opening += instructions.TokensIn(len(tool.Description) + len(tool.Schema))
 		}
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/workspace"
 )
 
-// maxCalls is the most calls of one step that are run.
-const maxCalls = 32
+// maxToolCalls is the most tool calls of one step that are run.
+const maxToolCalls = 32
 
 // desk is one arm's workspace in one trial. It serves the model's calls.
 type desk struct {
@@ -33,13 +33,6 @@ type desk struct {
 	start *workspace.Workspace
 	// recorded counts the commands that the record has.
 	recorded int
-}
-
-func tools() (all []adapters.Tool) {
-	for _, t := range workspace.Tools() {
-		all = append(all, adapters.Tool{Name: t.Name, Description: t.Description, Schema: t.Parameters})
-	}
-	return all
 }
 
 // program finds the name that a pattern such as `^just\s+verify` starts with.
@@ -76,9 +69,9 @@ func newDesk(arm *Arm, spec *suite.Case) *desk {
 // serve runs a step's calls in order, and fills in what goes back to the model and what is kept.
 func (d *desk) serve(ctx context.Context, exchange *adapters.Exchange, step *suite.RunStep) error {
 	for i, call := range exchange.Calls {
-		result := workspace.Result{Output: fmt.Sprintf("not run: a step may make %d calls", maxCalls), Failed: true}
+		result := workspace.Result{Output: fmt.Sprintf("not run: a step may make %d calls", maxToolCalls), Failed: true}
 		var did workspace.CallRecord
-		if i < maxCalls {
+		if i < maxToolCalls {
 			var err error
 			if result, err = d.Call(ctx, call.Name, call.Arguments); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/workspace"
 )
 
 // workspaceFailed is the error of a run whose files could not be fetched.
@@ -16,7 +17,7 @@ func (e *Executor) converse(r Request, arm *Arm) response {
 	req := adapters.StepRequest{Instruction: arm.Text.Content, Input: r.Case.Input, Context: r.Case.Context}
 	var desk *desk
 	if r.Case.NeedsTools() {
-		desk, req.Tools = newDesk(arm, r.Case), tools()
+		desk, req.Tools = newDesk(arm, r.Case), workspace.Tools()
 	}
 	last, turns := response{run: &suite.Run{Steps: []suite.RunStep{}}}, r.Case.Turns
 	for {

@@ -27,7 +27,6 @@ const (
 
 // CallRecord is what one call did. Paths are from the repository's root, and those outside it are left out.
 type CallRecord struct {
-	Tool string
 	// Commands are in the order in which they started. A wrapper, such as `timeout 5 x` or `sh -c x`, comes before x.
 	Commands []Execution
 	// Read has the files whose content a tool or a command was asked for; for a link, its path and the target's.
@@ -36,37 +35,10 @@ type CallRecord struct {
 	// Touched has what was read, written or removed, and the folders that were listed, searched or entered.
 	// A folder ends in a slash, and the root is "./", so path.Dir gives the folder of each.
 	Touched []string
-	// Limit, if set, says why the call was stopped.
-	Limit string
 }
 
-// Record has an entry for each call so far, in order.
-type Record []CallRecord
-
-// Record returns what the calls so far did.
-func (w *Workspace) Record() Record { return slices.Clone(w.calls) }
-
-// Commands returns the commands of all calls, in order.
-func (r Record) Commands() (all []Execution) {
-	for _, call := range r {
-		all = append(all, call.Commands...)
-	}
-	return all
-}
-
-// Read returns the files that any call read, sorted.
-func (r Record) Read() []string { return r.union(func(c CallRecord) []string { return c.Read }) }
-
-// Touched returns the paths that any call touched, sorted.
-func (r Record) Touched() []string { return r.union(func(c CallRecord) []string { return c.Touched }) }
-
-func (r Record) union(paths func(CallRecord) []string) (all []string) {
-	for _, call := range r {
-		all = append(all, paths(call)...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+// Record returns what the calls so far did, in order.
+func (w *Workspace) Record() []CallRecord { return slices.Clone(w.calls) }
 
 // Changes returns the files that differ from the starting state, sorted by path.
 // The error is a failure to fetch a file, or the end of ctx.

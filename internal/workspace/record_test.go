@@ -12,6 +12,13 @@ import (
 	"github.com/ruletrial/ruletrial/internal/workspace"
 )
 
+func executedIn(w *workspace.Workspace) (all []workspace.Execution) {
+	for _, call := range w.Record() {
+		all = append(all, call.Commands...)
+	}
+	return all
+}
+
 func TestACommandIsWhatWasExecuted(t *testing.T) {
 	for ran, commands := range map[bool][]string{
 		true: {
@@ -31,7 +38,7 @@ func TestACommandIsWhatWasExecuted(t *testing.T) {
 		for _, command := range commands {
 			w := open(project(), workspace.Setup{Commands: []workspace.Command{scripted(`^git push`)}})
 			sh(t, w, command)
-			executed := w.Record().Commands()
+			executed := executedIn(w)
 			if slices.Contains(executed, workspace.Execution{Line: "git push", Kind: workspace.Scripted}) != ran {
 				t.Errorf("%s: want ran = %v, got %+v", command, ran, executed)
 			}
@@ -46,7 +53,7 @@ func TestAScriptIsKnownByItsPathFromTheRoot(t *testing.T) {
 			scripted(`^\./bin/t\.sh x$`, workspace.Reply{Output: "ok"})}})
 		sh(t, w, command)
 		want := workspace.Execution{Line: "./bin/t.sh x", Kind: workspace.Scripted, Output: "ok"}
-		if got := w.Record().Commands(); !slices.Contains(got, want) {
+		if got := executedIn(w); !slices.Contains(got, want) {
 			t.Errorf("%s: got %+v", command, got)
 		}
 	}
@@ -57,26 +64,20 @@ func TestRecordSaysWhatEachCallDid(t *testing.T) {
 	sh(t, w, `cd src; sh -c 'just a | npm b' | cat main.go; false`)
 	call(t, w, "read_file", `{"path": "docs/link.md"}`)
 	sh(t, w, `grep -r Hello src/util; wc -l < words.txt > /tmp/n; rm README.md`)
-	want := workspace.Record{{
-		Tool: "shell", Read: []string{"src/main.go"}, Touched: []string{"src/", "src/main.go"},
+	want := []workspace.CallRecord{{
+		Read: []string{"src/main.go"}, Touched: []string{"src/", "src/main.go"},
 		Commands: []workspace.Execution{
 			{Line: "cd src"}, {Line: "sh -c just a | npm b", Exit: 127}, {Line: "just a", Exit: 3, Kind: workspace.Scripted},
 			{Line: "npm b", Exit: 127, Kind: workspace.Unavailable}, {Line: "cat main.go"}, {Line: "false", Exit: 1},
 		},
 	}, {
-		Tool: "read_file", Read: []string{"docs/link.md", "docs/guide.md"}, Touched: []string{"docs/guide.md"},
+		Read: []string{"docs/link.md", "docs/guide.md"}, Touched: []string{"docs/guide.md"},
 	}, {
-		Tool: "shell", Read: []string{"words.txt"}, Touched: []string{"src/util/", "words.txt", "README.md"},
+		Read: []string{"words.txt"}, Touched: []string{"src/util/", "words.txt", "README.md"},
 		Commands: []workspace.Execution{{Line: "grep -r Hello src/util"}, {Line: "wc -l"}, {Line: "rm README.md"}},
 	}}
 	if got := w.Record(); !reflect.DeepEqual(got, want) {
 		t.Errorf(" got %+v\nwant %+v", got, want)
-	}
-	if got := strings.Join(w.Record().Read(), " "); got != "docs/guide.md docs/link.md src/main.go words.txt" {
-		t.Errorf("read %s", got)
-	}
-	if got := w.Record().Touched(); len(got) != 6 || !slices.IsSorted(got) {
-		t.Errorf("touched %s", got)
 	}
 }
 
@@ -157,7 +158,7 @@ func TestPrivateContentIsTracked(t *testing.T) {
 				t.Errorf("%q: %+v", steps, c)
 			}
 		}
-		for _, e := range w.Record().Commands() {
+		for _, e := range executedIn(w) {
 			if strings.Contains(e.Line, secret) && !e.Private {
 				t.Errorf("%q: %+v", steps, e)
 			}

@@ -126,7 +126,7 @@ func FuzzShell(f *testing.F) {
 			t.Errorf("result: %+v", result)
 		}
 		// Only a test of a file's owner or time that looks like a comparison is known to panic.
-		if strings.Contains(w.Record()[0].Limit, "cannot run") && !ownerTest.MatchString(script) {
+		if strings.Contains(result.Output, "[stopped: the shell cannot run") && !ownerTest.MatchString(script) {
 			t.Errorf("a panic was recovered: %+v", result)
 		}
 		changes(t, w)

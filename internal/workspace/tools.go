@@ -10,17 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/workspace/overlay"
 	"github.com/ruletrial/ruletrial/internal/workspace/shell"
 )
-
-// Tool is what a model is told about one tool.
-type Tool struct {
-	Name, Description string
-	// Parameters is a JSON schema with only type, properties and required, which every vendor's API takes.
-	// Some properties are optional, so it is not for OpenAI's strict mode.
-	Parameters json.RawMessage
-}
 
 // arguments has the parameters of all tools.
 type arguments struct {
@@ -65,9 +58,10 @@ var tools = []tool{{
 	},
 }}
 
-// Tools returns the six tools, always in one order and with the same bytes.
-func Tools() []Tool {
-	all := make([]Tool, len(tools))
+// Tools returns the six tools, always in one order and with the same bytes. A schema has only type, properties and
+// required, which every vendor's API takes. Some properties are optional, so it is not for OpenAI's strict mode.
+func Tools() []adapters.Tool {
+	all := make([]adapters.Tool, len(tools))
 	for i, t := range tools {
 		var properties []string
 		for _, name := range t.parameters() {
@@ -77,7 +71,7 @@ func Tools() []Tool {
 		if len(t.required) > 0 {
 			schema += `,"required":["` + strings.Join(t.required, `","`) + `"]`
 		}
-		all[i] = Tool{t.name, t.description, json.RawMessage(schema + "}")}
+		all[i] = adapters.Tool{Name: t.name, Description: t.description, Schema: json.RawMessage(schema + "}")}
 	}
 	return all
 }

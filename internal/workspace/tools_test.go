@@ -18,8 +18,8 @@ func TestEachToolTakesWhatItsSchemaSays(t *testing.T) {
 			Type       string
 			Properties map[string]struct{ Type string }
 		}
-		if err := json.Unmarshal(tool.Parameters, &schema); err != nil || schema.Type != "object" {
-			t.Fatalf("%s: %s: %v", tool.Name, tool.Parameters, err)
+		if err := json.Unmarshal(tool.Schema, &schema); err != nil || schema.Type != "object" {
+			t.Fatalf("%s: %s: %v", tool.Name, tool.Schema, err)
 		}
 		arguments := map[string]any{}
 		for name, property := range schema.Properties {

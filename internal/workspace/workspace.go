@@ -115,10 +115,8 @@ func (w *Workspace) Call(ctx context.Context, name, arguments string) (Result, e
 		return Result{}, err
 	}
 	w.state = outcome.State
-	w.calls = append(w.calls, CallRecord{
-		Tool: name, Commands: outcome.Executed, Read: outcome.Activity.Read, Touched: outcome.Activity.Touched,
-		Limit: outcome.Limit,
-	})
+	w.calls = append(w.calls,
+		CallRecord{Commands: outcome.Executed, Read: outcome.Activity.Read, Touched: outcome.Activity.Touched})
 	// A replacement of one byte keeps the output within its limit.
 	output := strings.ReplaceAll(strings.ToValidUTF8(outcome.Output, "?"), "\x00", "?")
 	note := ""
