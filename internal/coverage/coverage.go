@@ -62,21 +62,18 @@ func Map(client *model.Client, mapper model.Model, t plan.Target) *report.Covera
 	if hunks == nil {
 		return nil
 	}
-	return ask(client, mapper, hunks, t.Cases)
+	return MapHunks(client, mapper, hunks, t.Cases)
 }
 
 // MapHunks is Map for the hunks of a change that no revision holds.
 func MapHunks(client *model.Client, mapper model.Model, hunks []instructions.Hunk, cases []plan.Case) *report.Coverage {
-	var unmapped []report.MappedHunk
+	// At first each hunk matters, and has no case.
+	var mapped []report.MappedHunk
 	for i, h := range hunks {
-		unmapped = append(unmapped, report.MappedHunk{Number: i + 1, Hunk: h, Matters: true, Cases: []string{}})
+		mapped = append(mapped, report.MappedHunk{Number: i + 1, Hunk: h, Matters: true, Cases: []string{}})
 	}
-	return ask(client, mapper, unmapped, cases)
-}
-
-func ask(client *model.Client, mapper model.Model, hunks []report.MappedHunk, cases []plan.Case) *report.Coverage {
 	c := &report.Coverage{OpinionOf: mapper.Name, Hunks: []report.MappedHunk{}, Error: TooLarge}
-	question, err := json.Marshal(questionFor(hunks, cases))
+	question, err := json.Marshal(questionFor(mapped, cases))
 	if err != nil || len(question) > maxQuestion {
 		return c
 	}
@@ -85,14 +82,14 @@ func ask(client *model.Client, mapper model.Model, hunks []report.MappedHunk, ca
 	res := client.Do(mapper.Generation(req, "coverage").ForJudge().Optional())
 	if res.Err != nil {
 		c.Error = res.Err.Code
-	} else if c.Error = Unusable; read(res.Text, hunks, cases) {
-		c.Hunks, c.Error = hunks, ""
+	} else if c.Error = Unusable; read(res.Text, mapped, cases) {
+		c.Hunks, c.Error = mapped, ""
 	}
 	return c
 }
 
-// hunksOf returns those of every text that a case may get. At first each matters, and has no case.
-func hunksOf(t plan.Target) (hunks []report.MappedHunk) {
+// hunksOf returns those of every text that a case may get.
+func hunksOf(t plan.Target) (hunks []instructions.Hunk) {
 	texts := []plan.Sides{t.Text}
 	for _, name := range slices.Sorted(maps.Keys(t.Views)) {
 		// The text of agent runs has the same hunks as the whole.
@@ -104,8 +101,7 @@ func hunksOf(t plan.Target) (hunks []report.MappedHunk) {
 	for _, text := range texts {
 		for _, h := range instructions.NewDiff(text.Old, text.New).Hunks {
 			if !seen[h] {
-				seen[h] = true
-				hunks = append(hunks, report.MappedHunk{Number: len(hunks) + 1, Hunk: h, Matters: true, Cases: []string{}})
+				seen[h], hunks = true, append(hunks, h)
 			}
 		}
 	}
