@@ -120,5 +120,5 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 			call.Env = append(call.Env, "CLAUDE_CODE_MAX_OUTPUT_TOKENS="+strconv.Itoa(b.cfg.MaxTokens))
 		}
 		return call
-	}, &transcript{program: b.program, prompt: p})
+	}, &listener{program: b.program, prompt: p})
 }

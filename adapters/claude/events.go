@@ -26,7 +26,7 @@ type event struct {
 	Cost chat.Figure `json:"total_cost_usd"`
 }
 
-type transcript struct {
+type listener struct {
 	program  agent.Program
 	prompt   chat.Prompt
 	reply    chat.Reply
@@ -34,30 +34,30 @@ type transcript struct {
 }
 
 // Event looks at every turn, because the program goes on after a cut-off or a tool call and then reports success.
-func (t *transcript) Event(e event) error {
+func (l *listener) Event(e event) error {
 	switch e.Type {
 	case "assistant":
-		t.reply.Model, t.reply.Usage = e.Message.Model, e.Message.Usage.Value.Total()
+		l.reply.Model, l.reply.Usage = e.Message.Model, e.Message.Usage.Value.Total()
 		for _, block := range e.Message.Content {
 			if strings.HasSuffix(block.Type, "tool_use") {
-				return chat.ToolCall(t.reply.Usage)
+				return chat.ToolCall(l.reply.Usage)
 			}
 		}
 	case "stream_event":
 		if reason := e.Stream.Delta.StopReason; reason != "" {
-			t.reply.Usage.OutputTokens = int(e.Stream.Usage.Output)
-			return messages.Fault(t.prompt, reason, t.reply.Usage)
+			l.reply.Usage.OutputTokens = int(e.Stream.Usage.Output)
+			return messages.Fault(l.prompt, reason, l.reply.Usage)
 		}
 	case "result":
-		t.reply.Text, t.reply.Usage, t.finished = e.Result, e.Usage.Total(), e.Turns > 0
-		t.reply.Usage.CostUSD = float64(e.Cost)
+		l.reply.Text, l.reply.Usage, l.finished = e.Result, e.Usage.Total(), e.Turns > 0
+		l.reply.Usage.CostUSD = float64(e.Cost)
 		if e.IsError {
-			return chat.Billed(t.program.Failure(e.Status, e.Result), t.reply.Usage)
+			return chat.Billed(l.program.Failure(e.Status, e.Result), l.reply.Usage)
 		}
 	}
 	return nil
 }
 
-func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
-	return exit.Accept(t.reply, t.finished)
+func (l *listener) Finish(exit agent.Exit) (chat.Reply, error) {
+	return exit.Accept(l.reply, l.finished)
 }

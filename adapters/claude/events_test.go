@@ -17,7 +17,7 @@ func TestCostAndCacheWritesOfAnAnswerAndOfAFailure(t *testing.T) {
 		`{"type":"result","is_error":true,"api_error_status":500,` + figures + `}`: true,
 	} {
 		var e event
-		var seen transcript
+		var seen listener
 		_ = json.Unmarshal([]byte(line), &e)
 		if err := seen.Event(e); (err != nil) != fails || *chat.Bill(&seen.reply, err) != want {
 			t.Errorf("%s: got %+v, %#v", line, seen.reply.Usage, err)

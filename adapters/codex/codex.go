@@ -145,5 +145,5 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 		}
 		call.Args = append(call.Args, "-")
 		return call
-	}, &transcript{program: b.program, prompt: p})
+	}, &listener{program: b.program, prompt: p})
 }

@@ -20,53 +20,53 @@ type event struct {
 	} `json:"usage"`
 }
 
-type transcript struct {
+type listener struct {
 	program  agent.Program
 	prompt   chat.Prompt
 	reply    chat.Reply
 	finished bool
 }
 
-func (t *transcript) Event(e event) error {
+func (l *listener) Event(e event) error {
 	switch e.Type {
 	case "item.started", "item.completed":
 		switch e.Item.Type {
 		case "agent_message":
-			t.reply.Text = e.Item.Text
+			l.reply.Text = e.Item.Text
 		case "reasoning", "error": // an item of type error is a warning
 		default:
 			return chat.ToolCall(adapters.Usage{})
 		}
 	case "turn.failed":
-		return t.failure(e.Error.Message)
+		return l.failure(e.Error.Message)
 	case "turn.completed":
-		t.reply.Usage = adapters.Usage{InputTokens: e.Usage.Input, CachedTokens: e.Usage.Cached,
+		l.reply.Usage = adapters.Usage{InputTokens: e.Usage.Input, CachedTokens: e.Usage.Cached,
 			CacheWriteTokens: e.Usage.Written, OutputTokens: e.Usage.Output}
-		t.finished = true
+		l.finished = true
 	}
 	return nil
 }
 
-func (t *transcript) failure(message string) error {
+func (l *listener) failure(message string) error {
 	switch {
 	case chat.Mentions(message, "max_output_tokens"):
-		return chat.Truncated(t.prompt, adapters.Usage{})
+		return chat.Truncated(l.prompt, adapters.Usage{})
 	case chat.Mentions(message, "content_filter"):
 		return chat.Refused(adapters.Usage{})
 	}
-	return t.program.Failure(0, message)
+	return l.program.Failure(0, message)
 }
 
 // Finish reads the session's log, the only place where a tool call that the sandbox refused shows.
-func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
+func (l *listener) Finish(exit agent.Exit) (chat.Reply, error) {
 	type record struct {
 		Type    string
 		Payload struct{ Type string }
 	}
 	for _, r := range agent.Records[record](exit.Dir, "codex/sessions/*/*/*/*.jsonl") {
 		if r.Type == "response_item" && strings.HasSuffix(r.Payload.Type, "_call") {
-			return chat.Reply{}, chat.ToolCall(t.reply.Usage)
+			return chat.Reply{}, chat.ToolCall(l.reply.Usage)
 		}
 	}
-	return exit.Accept(t.reply, t.finished)
+	return exit.Accept(l.reply, l.finished)
 }

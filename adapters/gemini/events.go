@@ -20,7 +20,7 @@ type event struct {
 	}
 }
 
-type transcript struct {
+type listener struct {
 	program  agent.Program
 	prompt   chat.Prompt
 	reply    chat.Reply
@@ -28,26 +28,26 @@ type transcript struct {
 	failure  string
 }
 
-func (t *transcript) Event(e event) error {
+func (l *listener) Event(e event) error {
 	switch e.Type {
 	case "init":
-		t.reply.Model = e.Model
+		l.reply.Model = e.Model
 	case "message":
 		if e.Role == "assistant" {
-			t.reply.Text += e.Content
+			l.reply.Text += e.Content
 		}
 	case "tool_use":
 		return chat.ToolCall(adapters.Usage{})
 	case "result":
 		// Thinking is counted in the total alone.
-		t.reply.Usage = adapters.Usage{InputTokens: e.Stats.Input, CachedTokens: e.Stats.Cached,
+		l.reply.Usage = adapters.Usage{InputTokens: e.Stats.Input, CachedTokens: e.Stats.Cached,
 			OutputTokens: max(e.Stats.Output, e.Stats.Total-e.Stats.Input)}
-		t.finished, t.failure = e.Status == "success", e.Error.Message
+		l.finished, l.failure = e.Status == "success", e.Error.Message
 	}
 	return nil
 }
 
-func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
+func (l *listener) Finish(exit agent.Exit) (chat.Reply, error) {
 	// Only the local telemetry file tells a reply that was cut off or blocked from a whole one.
 	type record struct {
 		Attributes struct {
@@ -57,14 +57,14 @@ func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
 	for _, r := range agent.Records[record](exit.Dir, telemetryFile) {
 		switch {
 		case slices.Contains(r.Attributes.Reasons, "length"):
-			return chat.Reply{}, chat.Truncated(t.prompt, t.reply.Usage)
+			return chat.Reply{}, chat.Truncated(l.prompt, l.reply.Usage)
 		case slices.Contains(r.Attributes.Reasons, "content_filter"):
-			return chat.Reply{}, chat.Refused(t.reply.Usage)
+			return chat.Reply{}, chat.Refused(l.reply.Usage)
 		}
 	}
-	if t.failure != "" {
-		err := t.program.Failure(agent.StatusIn(string(exit.Stderr)), t.failure)
-		return chat.Reply{}, chat.Billed(err, t.reply.Usage)
+	if l.failure != "" {
+		err := l.program.Failure(agent.StatusIn(string(exit.Stderr)), l.failure)
+		return chat.Reply{}, chat.Billed(err, l.reply.Usage)
 	}
-	return exit.Accept(t.reply, t.finished)
+	return exit.Accept(l.reply, l.finished)
 }

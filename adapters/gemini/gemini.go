@@ -112,5 +112,5 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 			Files: map[string][]byte{"system.md": []byte(system), "home/.gemini/settings.json": []byte(b.settings)},
 			Links: b.login,
 		}
-	}, &transcript{program: b.program, prompt: p})
+	}, &listener{program: b.program, prompt: p})
 }

@@ -22,7 +22,7 @@ type event struct {
 	}
 }
 
-type transcript struct {
+type listener struct {
 	program  agent.Program
 	prompt   chat.Prompt
 	reply    chat.Reply
@@ -30,47 +30,47 @@ type transcript struct {
 	finished bool
 }
 
-func (t *transcript) Event(e event) error {
+func (l *listener) Event(e event) error {
 	switch e.Type {
 	case "step_start":
 		// The program retries a 429 or a server error ten times, in silence but for this.
-		if t.steps++; t.steps > 1 {
+		if l.steps++; l.steps > 1 {
 			return &adapters.Error{Code: "agent_retrying", Fault: adapters.Transient,
 				Message: "opencode's provider is failing or limiting requests",
 				Remedy:  "lower --concurrency, or try again later"}
 		}
 	case "text":
-		t.reply.Text += e.Part.Text
+		l.reply.Text += e.Part.Text
 	case "tool_use":
-		return chat.ToolCall(t.reply.Usage)
+		return chat.ToolCall(l.reply.Usage)
 	case "error":
 		if e.Error.Type == "provider.content-filter" {
-			return chat.Refused(t.reply.Usage)
+			return chat.Refused(l.reply.Usage)
 		}
-		return chat.Billed(t.program.Failure(e.Error.Status, e.Error.Type+" "+e.Error.Message), t.reply.Usage)
+		return chat.Billed(l.program.Failure(e.Error.Status, e.Error.Type+" "+e.Error.Message), l.reply.Usage)
 	case "step_finish":
 		n := e.Part.Tokens
-		t.reply.Usage = adapters.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write,
+		l.reply.Usage = adapters.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write,
 			OutputTokens: n.Output + n.Reasoning,
 			CachedTokens: n.Cache.Read, CacheWriteTokens: n.Cache.Write, CostUSD: float64(e.Part.Cost)}
-		return t.finish(e.Part.Reason)
+		return l.finish(e.Part.Reason)
 	}
 	return nil
 }
 
-func (t *transcript) finish(reason string) error {
+func (l *listener) finish(reason string) error {
 	switch reason {
 	case "stop":
-		t.finished = true
+		l.finished = true
 		return nil
 	case "length":
-		return chat.Truncated(t.prompt, t.reply.Usage)
+		return chat.Truncated(l.prompt, l.reply.Usage)
 	case "tool-calls":
-		return chat.ToolCall(t.reply.Usage)
+		return chat.ToolCall(l.reply.Usage)
 	}
-	return chat.Unfinished(t.reply.Usage)
+	return chat.Unfinished(l.reply.Usage)
 }
 
-func (t *transcript) Finish(exit agent.Exit) (chat.Reply, error) {
-	return exit.Accept(t.reply, t.finished)
+func (l *listener) Finish(exit agent.Exit) (chat.Reply, error) {
+	return exit.Accept(l.reply, l.finished)
 }

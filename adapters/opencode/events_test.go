@@ -16,7 +16,7 @@ func TestCostAndCacheWritesOfAnAnswerAndOfAFailure(t *testing.T) {
 		`{"type":"step_finish","part":{"reason":"length",` + figures + `}}`: true,
 	} {
 		var e event
-		var seen transcript
+		var seen listener
 		_ = json.Unmarshal([]byte(line), &e)
 		if err := seen.Event(e); (err != nil) != fails || *chat.Bill(&seen.reply, err) != want {
 			t.Errorf("%s: got %+v, %#v", line, seen.reply.Usage, err)

@@ -100,5 +100,5 @@ func (b backend) complete(ctx context.Context, p chat.Prompt) (chat.Reply, error
 				databaseFile:                    b.database,
 			},
 		}
-	}, &transcript{program: b.program, prompt: p})
+	}, &listener{program: b.program, prompt: p})
 }

@@ -53,7 +53,7 @@ func takeStep(ctx context.Context, b adapters.Backend, req adapters.StepRequest)
 	}
 	// An adapter whose answer was cut short has not said that it takes no tools.
 	if len(req.Tools) > 0 && ctx.Err() != nil {
-		return adapters.Step{}, &adapters.Error{Code: "interrupted"}
+		return adapters.Step{}, &adapters.Error{Code: string(Interrupted)}
 	}
 	if len(req.Tools) > 0 {
 		return adapters.Step{}, &adapters.Error{Code: "tools_unsupported", Fault: adapters.Fatal,

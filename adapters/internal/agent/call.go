@@ -26,8 +26,8 @@ type Call struct {
 	Links map[string]string
 }
 
-// Transcript follows one call's events, of type E.
-type Transcript[E any] interface {
+// Listener follows one call's events, of type E.
+type Listener[E any] interface {
 	// Event returns an error to end the program at once, before it pays for another turn.
 	Event(E) error
 	// Finish is called if the program ended by itself.
@@ -44,7 +44,7 @@ func System(p chat.Prompt) string {
 
 // Run makes one call.
 func Run[E any](
-	ctx context.Context, p Program, user string, prepare func(Scratch) Call, t Transcript[E],
+	ctx context.Context, p Program, user string, prepare func(Scratch) Call, l Listener[E],
 ) (reply chat.Reply, err error) {
 	err = InScratch(func(dir Scratch) error {
 		call := prepare(dir)
@@ -57,11 +57,11 @@ func Run[E any](
 			// Notices come between the events, and the kinds of event that we do not read have other shapes.
 			var event E
 			_ = json.Unmarshal(line, &event)
-			return t.Event(event)
+			return l.Event(event)
 		}
 		result, err := process.Run(ctx, cmd)
 		if err == nil {
-			reply, err = t.Finish(Exit{Result: result, Dir: dir, program: p})
+			reply, err = l.Finish(Exit{Result: result, Dir: dir, program: p})
 		}
 		return err
 	})

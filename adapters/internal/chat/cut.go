@@ -12,8 +12,8 @@ import (
 
 const (
 	promptCut = "prompt_cut"
-	// bytesPerToken is the rule of thumb for English.
-	bytesPerToken = 4
+	// BytesPerToken is the rule of thumb for English.
+	BytesPerToken = 4
 	// leastKept is half of the smallest context in use. A lower count is a gateway's stand-in, or lacks cached tokens.
 	leastKept = 256
 	// smallestDefault is the least context that Ollama has had by default.
@@ -27,7 +27,7 @@ const (
 func cutFault(p Prompt, used adapters.Usage, fingerprint string) *adapters.Error {
 	read, ollama := used.InputTokens, fingerprint == ollamaFingerprint
 	earlier, latest := p.texts()
-	likely := (len(p.System) + len(earlier) + len(latest)) / bytesPerToken
+	likely := (len(p.System) + len(earlier) + len(latest)) / BytesPerToken
 	// Most calls end here, without a look at the text.
 	if read < leastKept || read >= likely {
 		return nil
@@ -97,5 +97,5 @@ func fewestTokens(text string) int {
 			unspaced++
 		}
 	}
-	return min(max(len(piece.FindAllStringIndex(text, -1))*9/10, unspaced/4), len(text)/bytesPerToken)
+	return min(max(len(piece.FindAllStringIndex(text, -1))*9/10, unspaced/4), len(text)/BytesPerToken)
 }

@@ -12,17 +12,13 @@ import (
 // Redactor takes keys out of text that a server or a program sent.
 type Redactor struct{ keys []string }
 
-// NewRedactor returns the Redactor for some keys.
-func NewRedactor(keys []string) Redactor {
-	return Redactor{slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "" })}
-}
-
 // Clean returns text with every key replaced.
 func (r Redactor) Clean(text string) string { return environ.Redact(text, r.keys) }
 
 // RedactorFor returns the Redactor for the key and the environment of a model.
 func RedactorFor(cfg adapters.Config) Redactor {
-	return NewRedactor(slices.Concat(environ.Env(cfg.Env).Keys(), cfg.OtherKeys, []string{cfg.APIKey}))
+	keys := slices.Concat(environ.Env(cfg.Env).Keys(), cfg.OtherKeys, []string{cfg.APIKey})
+	return Redactor{slices.DeleteFunc(keys, func(key string) bool { return key == "" })}
 }
 
 // Answer returns an answer with no key in its text.

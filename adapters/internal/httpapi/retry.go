@@ -12,15 +12,12 @@ import (
 // longestWait keeps an absurd header from overflowing a Duration.
 const longestWait = 24 * time.Hour
 
-// bytesPerToken is near enough to tell which limit a request did not fit.
-const bytesPerToken = 4
-
 // rejected returns the fault of an error status, with what the provider's headers say about trying again.
 func rejected(call Request, resp *http.Response, body string) *adapters.Error {
 	header := resp.Header
 	e := chat.Rejection{Status: resp.StatusCode, Text: body, Sent: call.Sent(), RetryAfter: retryAfter(header)}.Fault()
 	if e.RetryAfter == 0 && resp.StatusCode == http.StatusTooManyRequests {
-		e.RetryAfter = untilRoom(limitsIn(header), len(call.Body)/bytesPerToken)
+		e.RetryAfter = untilRoom(limitsIn(header), len(call.Body)/chat.BytesPerToken)
 	}
 	retryable := e.Fault == adapters.Throttled || e.Fault == adapters.Transient
 	switch advice := header.Get("X-Should-Retry"); {

@@ -67,16 +67,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	case stdout.err != nil || stderr.err != nil:
 		return Result{}, cmp.Or(stdout.err, stderr.err)
 	case err != nil:
-		return Result{}, StartFailed(filepath.Base(c.Args[0]),
-			"check that it is installed, executable and on PATH, and so is its interpreter")
+		return Result{}, &adapters.Error{Code: "adapter_start_failed", Fault: adapters.Fatal,
+			Message: "cannot start " + filepath.Base(c.Args[0]),
+			Remedy:  "check that it is installed, executable and on PATH, and so is its interpreter"}
 	}
 	return result, nil
-}
-
-// StartFailed is the fault of a program that cannot be run at all.
-func StartFailed(program, remedy string) *adapters.Error {
-	return &adapters.Error{Code: "adapter_start_failed", Fault: adapters.Fatal,
-		Message: "cannot start " + program, Remedy: remedy}
 }
 
 func (c Command) run(ctx context.Context, stdout, stderr *stream) (exit int, err error) {
