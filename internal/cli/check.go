@@ -7,7 +7,6 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/gate"
-	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 )
 
@@ -52,11 +51,7 @@ func (a *app) runCheck(ctx context.Context, o checkOptions) error {
 }
 
 func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, repo *gitrev.Repo, err error) {
-	repo, err = gitrev.Open(ctx, o.dir, a.env)
-	if err != nil {
-		return job, repo, err
-	}
-	paths, err := fromRoot(repo, o.paths)
+	repo, scope, err := o.open(ctx, a.env, o.paths)
 	if err != nil {
 		return job, repo, err
 	}
@@ -64,7 +59,7 @@ func (a *app) planCheck(ctx context.Context, o checkOptions) (job gate.Job, repo
 	if err != nil {
 		return job, repo, err
 	}
-	job, err = gate.NewJob(base, head, o.Settings, plan.Options{Paths: paths, Unseen: o.ownFiles(repo)}, true)
+	job, err = gate.NewJob(base, head, o.Settings, scope, true)
 	job.Origin.Base = o.base
 	o.complete(ctx, &job.Job, repo)
 	if err == nil && len(job.Plan.Targets)+len(job.Plan.Skipped) == 0 && job.WorkTree && job.Base == job.Head {

@@ -15,7 +15,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/action"
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/version"
 )
 
@@ -122,17 +121,5 @@ func arguments(names ...string) cobra.PositionalArgs {
 		default:
 			return nil
 		}
-	}
-}
-
-// say writes one line, with nothing in it that a terminal would obey.
-func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, render.Line(fmt.Sprintf(format, args...)))
-}
-
-func (a *app) complain(prefix string, err error) {
-	say(a.stderr, "%s: %v", prefix, err)
-	if remedy := diag.HintOf(err); remedy != "" {
-		say(a.stderr, "hint: %s", remedy)
 	}
 }

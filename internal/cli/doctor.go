@@ -18,6 +18,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/schema"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
@@ -213,4 +214,15 @@ func (e *exam) model(ctx context.Context) {
 		message += "; the judge was not called: to try " + judge.Name + ", give it as --model"
 	}
 	e.add("live call", diag.Notice, message, "")
+}
+
+// schemas names each copy that another release wrote, by which an editor could refuse what is valid.
+func (e *exam) schemas(tree *repo.Tree) {
+	// A repository's formatter may have laid the copy out anew.
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for _, s := range schema.All() {
+		if text, err := tree.Text(s.Path()); err == nil && squeeze(text) != squeeze(s.Text()) {
+			e.add("schemas", diag.Warning, s.Path()+" is not this release's", "ruletrial schema "+string(s)+" > "+s.Path())
+		}
+	}
 }

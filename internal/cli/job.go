@@ -42,6 +42,16 @@ func (o *jobOptions) bindOutput(cmd *cobra.Command) {
 	bindReportDir(cmd, &o.out)
 }
 
+// open returns the repository, and the scope of a plan for the paths that the command line names.
+func (o *jobOptions) open(ctx context.Context, env, typed []string) (*gitrev.Repo, plan.Options, error) {
+	repo, err := gitrev.Open(ctx, o.dir, env)
+	if err != nil {
+		return nil, plan.Options{}, err
+	}
+	paths, err := fromRoot(repo, typed)
+	return repo, plan.Options{Paths: paths, Unseen: o.ownFiles(repo)}, err
+}
+
 // ownFiles returns what a run itself writes in the repository. An earlier report holds the criteria.
 func (o *jobOptions) ownFiles(repo *gitrev.Repo) (names []string) {
 	written := []string{o.CacheDir, o.out}

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"context"
-	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"strconv"
 
 	"golang.org/x/term"
 
-	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/report"
 )
@@ -25,32 +22,38 @@ func (a *app) summarize(w io.Writer, r report.Report) error {
 	return render.Terminal(w, r, a.isTerminal(w) && a.env.Get("NO_COLOR") == "")
 }
 
-const scriptShowsNothing = "the script only matches words, and shows nothing of a real agent"
-
-// openModels also says where calls go. An inherited base URL would otherwise decide that unseen.
-func (a *app) openModels(ctx context.Context, s *config.Settings) (model.Pair, error) {
-	models, err := model.OpenAll(ctx, s, a.env)
-	if err != nil {
-		return models, err
-	}
-	say(a.stderr, "Model: %s", models)
-	return models, a.admitScript(models)
-}
-
-// admitScript warns of the demo's script. In CI it refuses it, since nobody reads the log of a green job.
-func (a *app) admitScript(models model.Pair) error {
-	if !models.HasScript() {
-		return nil
-	} else if inCI, _ := strconv.ParseBool(a.env.Get("CI")); inCI && !a.inScratch {
-		return diag.Hint(errors.New("the model demo is a script, so it is refused where CI is set"),
-			"name a real one, such as openai/MODEL; ruletrial demo runs anywhere")
-	}
-	say(a.stderr, "warning: %s. Pass --model BACKEND/MODEL for a real one.", scriptShowsNothing)
-	return nil
-}
-
 func (a *app) warnOf(findings []diag.Diagnostic) {
 	for _, f := range findings {
 		say(a.stderr, "%s: %s: %s", f.Level, f.Place(), f.Message)
 	}
+}
+
+// say writes one line, with nothing in it that a terminal would obey.
+func say(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, render.Line(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) complain(prefix string, err error) {
+	say(a.stderr, "%s: %v", prefix, err)
+	if remedy := diag.HintOf(err); remedy != "" {
+		say(a.stderr, "hint: %s", remedy)
+	}
+}
+
+// outlastReader makes writes to a pipe succeed after its reader has left, as head does:
+// that is no failure of the run.
+func outlastReader(w io.Writer) io.Writer {
+	if f, ok := w.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+			return pipe{f}
+		}
+	}
+	return w
+}
+
+type pipe struct{ to *os.File }
+
+func (p pipe) Write(data []byte) (int, error) {
+	_, _ = p.to.Write(data)
+	return len(data), nil
 }

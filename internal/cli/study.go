@@ -7,7 +7,6 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/experiment"
-	"github.com/ruletrial/ruletrial/internal/plan"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/study"
 )
@@ -22,11 +21,7 @@ func (o *jobOptions) bindStudy(cmd *cobra.Command, settings ...string) {
 
 // planStudy plans a job on the revision and the paths that the command line names.
 func (a *app) planStudy(ctx context.Context, o *jobOptions, typed []string) (experiment.Job, *gitrev.Repo, error) {
-	repo, err := gitrev.Open(ctx, o.dir, a.env)
-	if err != nil {
-		return experiment.Job{}, nil, err
-	}
-	paths, err := fromRoot(repo, typed)
+	repo, scope, err := o.open(ctx, a.env, typed)
 	if err != nil {
 		return experiment.Job{}, nil, err
 	}
@@ -34,7 +29,7 @@ func (a *app) planStudy(ctx context.Context, o *jobOptions, typed []string) (exp
 	if err != nil {
 		return experiment.Job{}, nil, err
 	}
-	job, err := study.NewJob(tree, o.Settings, plan.Options{Paths: paths, Unseen: o.ownFiles(repo)}, true)
+	job, err := study.NewJob(tree, o.Settings, scope, true)
 	o.complete(ctx, &job, repo)
 	return job, repo, err
 }

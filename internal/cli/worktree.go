@@ -3,10 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 
@@ -27,33 +24,6 @@ func surveyWorkTree(
 		survey, err = plan.Survey(tree, cfg, paths...)
 	}
 	return cfg, survey, err
-}
-
-// newFile is a file to add to a repository.
-type newFile struct {
-	// Path is slash-separated and relative to the root.
-	Path    string
-	Content []byte
-}
-
-// create writes the file unless something is in its place, and follows no link out of the repository.
-func (f newFile) create(root string) (written bool, err error) {
-	dir, err := os.OpenRoot(root)
-	if err != nil {
-		return false, err
-	}
-	defer dir.Close()
-	if err := dir.MkdirAll(path.Dir(f.Path), 0o755); err != nil {
-		return false, err
-	}
-	file, err := dir.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	_, err = file.Write(f.Content)
-	return true, errors.Join(err, file.Close())
 }
 
 // fromRoot turns paths as the user typed them into paths from the repository's root.

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -42,22 +40,4 @@ func clearEarlierReport(root *cobra.Command, args []string) error {
 		return nil
 	}
 	return bundle.Clear(dir)
-}
-
-// outlastReader makes writes to a pipe succeed after its reader has left, as head does:
-// that is no failure of the run.
-func outlastReader(w io.Writer) io.Writer {
-	if f, ok := w.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
-			return pipe{f}
-		}
-	}
-	return w
-}
-
-type pipe struct{ to *os.File }
-
-func (p pipe) Write(data []byte) (int, error) {
-	_, _ = p.to.Write(data)
-	return len(data), nil
 }
