@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -103,8 +102,7 @@ func (c *File) set(f document.Field) (fault *diag.Diagnostic) {
 	case "targets":
 		c.Targets, fault = targets(f.Value)
 	default:
-		rows := New().Table()
-		c.Values[f.Key], fault = rows[slices.IndexFunc(rows, func(s Setting) bool { return s.Name == f.Key })].read(f)
+		c.Values[f.Key], fault = New().row(f.Key).read(f)
 	}
 	return fault
 }

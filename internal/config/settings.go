@@ -150,9 +150,8 @@ func (s *Settings) Bind(flags *pflag.FlagSet, scope Scope, except ...string) {
 
 // BindNamed declares the settings of these names as flags, whatever their scope.
 func (s *Settings) BindNamed(flags *pflag.FlagSet, names ...string) {
-	table := s.Table()
 	for _, name := range names {
-		s.bind(flags, table[slices.IndexFunc(table, func(row Setting) bool { return row.Name == name })])
+		s.bind(flags, s.row(name))
 	}
 }
 

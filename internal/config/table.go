@@ -1,6 +1,9 @@
 package config
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Scope says which commands take a setting. Each scope includes those before it.
 type Scope int
@@ -88,6 +91,12 @@ func (s *Settings) Table() []Setting {
 			"for run: compare with this model as the old side, under the same instructions and one judge"},
 		{"against-price", ForStudy, NotInFile, price(&s.AgainstPrice), "", "for run: as price, for against-model"},
 	}...)
+}
+
+// row returns the setting of a name that the table has.
+func (s *Settings) row(name string) Setting {
+	table := s.Table()
+	return table[slices.IndexFunc(table, func(row Setting) bool { return row.Name == name })]
 }
 
 func modelRows(m *ModelSpec) []Setting {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -191,8 +190,7 @@ func (a *Audit) LastAttempt() TrimAttempt {
 
 func (a *Audit) validate() error {
 	if a.RuleVersion != audit.Version {
-		return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", a.RuleVersion),
-			"a newer report needs a newer ruletrial")
+		return unknownRule(a.RuleVersion)
 	}
 	var all audit.Set
 	whole := a.Alpha > 0 && a.Alpha < 1

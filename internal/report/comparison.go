@@ -4,8 +4,10 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/config"
@@ -127,13 +129,6 @@ type Config struct {
 	Baseline
 }
 
-// Models names what answered and what judged. It has no endpoint: a report is published,
-// and a gateway's address can be a secret.
-type Models struct {
-	Model      string `json:"model,omitempty"`
-	JudgeModel string `json:"judge_model,omitempty"`
-}
-
 // Summary counts cases.
 type Summary struct {
 	Old              int             `json:"old"`
@@ -221,4 +216,28 @@ func (c *Comparison) Errors() (trials []Trial) {
 // LostBeforeFailing marks a case of the strict policy that a summary counts both as lost and as an error.
 func (c Case) LostBeforeFailing() bool {
 	return c.Status == Failed && c.Better == verdict.Old && c.Standing == ""
+}
+
+// validate checks what the views and the rules take for granted.
+func (c *Comparison) validate() error {
+	if c == nil {
+		return nil
+	}
+	// volna-skillcheck has one policy, does not name it, and lists a case only once it has begun.
+	c.Config.Policy = cmp.Or(c.Config.Policy, config.Strict)
+	for c.Status != Completed && len(c.Cases) < len(c.Suite) {
+		c.Cases = append(c.Cases, Case{ID: c.Suite[len(c.Cases)].ID, Status: Running})
+	}
+	if err := oneForEach(c.Suite, c.Cases); err != nil {
+		return err
+	}
+	r := c.Config.Rule
+	if r.Version < 0 || r.Version > verdict.LatestVersion {
+		return unknownRule(r.Version)
+	}
+	confirms := r.Policy == config.Confirm && r.Alpha > 0 && r.Alpha < 1 && r.Targets > 0 && r.VoteTrials >= r.Repeats
+	if r.Repeats < 1 || r.Policy != config.Strict && !confirms {
+		return errors.New("config does not hold a valid policy")
+	}
+	return nil
 }

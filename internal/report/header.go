@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
@@ -57,4 +58,33 @@ func blankStudy(kind string) (Study, int) {
 	default:
 		return nil, 0
 	}
+}
+
+// Budget is a run's calls as they were planned.
+type Budget struct {
+	// FirstRound is the most calls that the first round makes.
+	FirstRound int `json:"first_round"`
+	// Least and Expected are set where that depends on how many steps agents take: the calls if every
+	// run ends at once, and if each takes a usual number of steps. Needed is then reckoned from Expected.
+	Least    int `json:"least,omitempty"`
+	Expected int `json:"expected,omitempty"`
+	// Needed is the lowest MaxCalls that lets the run start.
+	Needed   int `json:"needed"`
+	MaxCalls int `json:"max_calls"`
+	// InputTokens is about what the first round sends, and CostUSD what it costs with no prompt cache, if
+	// the prices are known. LeastCost is what it costs at the very least.
+	InputTokens int      `json:"input_tokens,omitempty"`
+	CostUSD     *float64 `json:"cost_usd,omitempty"`
+	LeastCost   float64  `json:"-"`
+	MaxCost     float64  `json:"max_cost,omitempty"`
+}
+
+// Planned is the calls that the first round is taken to make.
+func (b Budget) Planned() int { return cmp.Or(b.Expected, b.FirstRound) }
+
+// Models names what answered and what judged. It has no endpoint: a report is published,
+// and a gateway's address can be a secret.
+type Models struct {
+	Model      string `json:"model,omitempty"`
+	JudgeModel string `json:"judge_model,omitempty"`
 }

@@ -140,8 +140,8 @@ func (h *History) validate() error {
 		return errors.New("config is not a rule that this version knows")
 	}
 	for _, t := range h.Targets {
-		if len(t.Cases) != len(t.Suite) {
-			return fmt.Errorf("the suite has %d cases and the evidence has %d", len(t.Suite), len(t.Cases))
+		if err := oneForEach(t.Suite, t.Cases); err != nil {
+			return err
 		}
 		for _, c := range t.Cases {
 			texts := slices.Clone(c.Texts)

@@ -9,10 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document/textfile"
-	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/suite"
 )
 
 // maxFileSize is the largest report that is read.
@@ -98,27 +97,15 @@ func parse(data []byte) (f File, err error) {
 	return f, err
 }
 
-// validate checks what the views and the rules take for granted.
-func (c *Comparison) validate() error {
-	if c == nil {
-		return nil
-	}
-	// volna-skillcheck has one policy, does not name it, and lists a case only once it has begun.
-	c.Config.Policy = cmp.Or(c.Config.Policy, config.Strict)
-	for c.Status != Completed && len(c.Cases) < len(c.Suite) {
-		c.Cases = append(c.Cases, Case{ID: c.Suite[len(c.Cases)].ID, Status: Running})
-	}
-	if len(c.Cases) != len(c.Suite) {
-		return fmt.Errorf("the suite has %d cases and the evidence has %d", len(c.Suite), len(c.Cases))
-	}
-	r := c.Config.Rule
-	if r.Version < 0 || r.Version > verdict.LatestVersion {
-		return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", r.Version),
-			"a newer report needs a newer ruletrial")
-	}
-	confirms := r.Policy == config.Confirm && r.Alpha > 0 && r.Alpha < 1 && r.Targets > 0 && r.VoteTrials >= r.Repeats
-	if r.Repeats < 1 || r.Policy != config.Strict && !confirms {
-		return errors.New("config does not hold a valid policy")
+// oneForEach is an error unless a stored report has evidence on each case of a suite.
+func oneForEach[T any](cases []suite.Case, evidence []T) error {
+	if len(cases) != len(evidence) {
+		return fmt.Errorf("the suite has %d cases and the evidence has %d", len(cases), len(evidence))
 	}
 	return nil
+}
+
+func unknownRule(version int) error {
+	return diag.Hint(fmt.Errorf("rule_version %d is not one that this release knows", version),
+		"a newer report needs a newer ruletrial")
 }

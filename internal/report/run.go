@@ -1,8 +1,6 @@
 package report
 
 import (
-	"fmt"
-
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/suite"
 )
@@ -46,8 +44,8 @@ type RunTarget struct {
 
 func (r *Run) validate() error {
 	for _, t := range r.Targets {
-		if len(t.Cases) != len(t.Suite) {
-			return fmt.Errorf("the suite has %d cases and the evidence has %d", len(t.Suite), len(t.Cases))
+		if err := oneForEach(t.Suite, t.Cases); err != nil {
+			return err
 		}
 	}
 	return nil
