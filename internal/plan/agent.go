@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -44,11 +43,11 @@ func inOneOf(set map[string]bool, name string) bool {
 
 // equip turns the cases that get tools into agent runs, and gives their targets what those need.
 func (p *planner) equip(targets []Target, changes []instructions.Change) error {
+	if p.survey && !p.forTrials {
+		return nil
+	}
 	var equipped []int
 	for i := range targets {
-		if p.survey && !p.forTrials {
-			break
-		}
 		if p.findings = append(p.findings, targets[i].UseTools(p.opts.Tools)...); targets[i].HasAgentRuns() {
 			equipped = append(equipped, i)
 		}
@@ -105,11 +104,7 @@ func (p *planner) casesFromAbove(c instructions.Change, all []instructions.Chang
 			above.Dirs = append(above.Dirs, dir)
 		}
 	}
-	lib := p.base
-	if p.opts.CasesFrom == config.FromHead {
-		lib = p.head
-	}
-	return slices.DeleteFunc(entriesOf(lib.suitesFor(above)), func(e entry) bool { return !e.NeedsTools() })
+	return slices.DeleteFunc(entriesOf(p.bar().suitesFor(above)), func(e entry) bool { return !e.NeedsTools() })
 }
 
 // startingTexts is what an agent with tools starts with. One that works above a nested file starts without it.
@@ -173,11 +168,6 @@ func (p *planner) instructionFiles(changes []instructions.Change) map[string]boo
 		files[dir] = true
 	}
 	return files
-}
-
-func (lib *library) allSkillDirs() []string {
-	lib.scan()
-	return slices.Concat(slices.Collect(maps.Values(lib.skills))...)
 }
 
 func nestedNames(c instructions.Change) []string {

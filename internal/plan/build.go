@@ -155,41 +155,15 @@ func departed(targets []config.Target, base, head *repo.Tree) []config.Target {
 	})
 }
 
-func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != config.FromHead }
-
-// narrow keeps what Options.Paths asks for.
-func (p *planner) narrow(compared *instructions.Result) {
-	if len(p.opts.Paths) == 0 {
-		return
+// bar returns the suites of the revision whose cases set the bar.
+func (p *planner) bar() *library {
+	if p.opts.CasesFrom == config.FromHead {
+		return p.head
 	}
-	var files []string
-	compared.Changes = slices.DeleteFunc(compared.Changes, func(c instructions.Change) bool {
-		names := slices.Concat(c.Names, c.ChangedFiles)
-		if !p.wanted(names...) {
-			return true
-		}
-		files = append(files, names...)
-		return false
-	})
-	compared.Skipped = slices.DeleteFunc(compared.Skipped, func(s instructions.Skipped) bool { return !p.wanted(s.Path) })
-	compared.Findings = slices.DeleteFunc(compared.Findings, func(f diag.Diagnostic) bool {
-		return !p.wanted(f.Path) && !slices.Contains(files, f.Path)
-	})
+	return p.base
 }
 
-// wanted reports whether Options.Paths takes in one of the names, directly or through a link.
-func (p *planner) wanted(names ...string) bool {
-	return len(p.opts.Paths) == 0 ||
-		slices.ContainsFunc(p.opts.Paths, func(pattern string) bool { return p.takesIn(pattern, names) })
-}
-
-func (p *planner) takesIn(pattern string, names []string) bool {
-	resolved, err := p.head.tree.Resolve(pattern)
-	return covers(pattern, names) || err == nil && covers(resolved, names)
-}
-
-// keepsToPaths reports whether faults outside Options.Paths are no concern of this plan: no edit brings them.
-func (p *planner) keepsToPaths() bool { return p.forTrials && len(p.opts.Paths) > 0 }
+func (p *planner) distrustsHead() bool { return p.opts.Fork && p.opts.CasesFrom != config.FromHead }
 
 func (p *planner) note(path string, line int, level diag.Level, code diag.Code, format string, args ...any) {
 	p.findings = append(p.findings,

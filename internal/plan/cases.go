@@ -51,9 +51,9 @@ func entriesOf(suites []loaded) []entry {
 	return entries
 }
 
-// trace sets the fate of every case of both revisions. A case is known by its content
+// setFates sets the fate of every case of both revisions. A case is known by its content
 // before its id, because numbers shift when a case is inserted.
-func trace(before, after []entry) {
+func setFates(before, after []entry) {
 	for i := range before {
 		before[i].fate = removed
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -276,4 +277,9 @@ func (lib *library) read(p place, opts suite.Options) (s suite.Suite, err error)
 		return suite.Account(lib.tree, p.path)
 	}
 	return s, err
+}
+
+func (lib *library) allSkillDirs() []string {
+	lib.scan()
+	return slices.Concat(slices.Collect(maps.Values(lib.skills))...)
 }

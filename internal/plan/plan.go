@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
@@ -124,3 +126,16 @@ const (
 	NeverCalled     diag.Code = "never_called"
 	NoTools         diag.Code = "no_tools"
 )
+
+// TextOf returns the text that a case of the target is answered under.
+func (t Target) TextOf(c Case) Sides {
+	if c.View == "" {
+		return t.Text
+	}
+	return t.Views[c.View]
+}
+
+// HasCases reports whether there is anything to run.
+func (p Plan) HasCases() bool {
+	return slices.ContainsFunc(p.Targets, func(t Target) bool { return len(t.Cases) > 0 })
+}

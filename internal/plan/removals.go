@@ -121,7 +121,7 @@ func (p *planner) removedFrom(file string, lost map[string]bool, owner instructi
 		}
 	}
 	before, after := entriesOf(p.base.suitesFor(owner)), entriesOf(now)
-	trace(before, after)
+	setFates(before, after)
 	for _, e := range before {
 		if e.fate == removed && e.file == file && lost[e.content] && !excused[e.ID] {
 			ids = append(ids, e.ID)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/repo"
@@ -80,10 +79,7 @@ func (p *planner) addNeighbours(
 			return competes(c) && c.Skill.New.Name == s.Name
 		})
 	})
-	lib := p.base
-	if p.opts.CasesFrom == config.FromHead {
-		lib = p.head
-	}
+	lib := p.bar()
 	var found []neighbour
 	if err := repo.Batch(func() {
 		found = nil

@@ -61,7 +61,7 @@ func (p *planner) target(c instructions.Change, all []instructions.Change) Targe
 // do for a target that the head removes together with its cases.
 func (p *planner) choose(c instructions.Change, was, now []loaded) (entries []entry, fromBase bool) {
 	before, after := entriesOf(was), entriesOf(now)
-	trace(before, after)
+	setFates(before, after)
 	if p.opts.CasesFrom == config.FromHead && (len(after) > 0 || c.Status != instructions.Removed) {
 		return slices.Concat(withFate(after, kept, edited), withFate(after, added)), false
 	}
