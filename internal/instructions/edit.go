@@ -58,3 +58,6 @@ func Imports(text string) (paths []string) {
 	}
 	return paths
 }
+
+// HasFrontMatter reports whether a file's text starts with any.
+func HasFrontMatter(text string) bool { return parseFrontMatter(text).end > 0 }

@@ -46,3 +46,6 @@ func (c Change) Opened(files map[string]File) string {
 	}
 	return strings.Join(sortedSet(texts), "")
 }
+
+// Same reports whether two texts differ at most in white space that ends a line or the text.
+func Same(a, b Text) bool { return trimLines(a.Content) == trimLines(b.Content) }

@@ -169,9 +169,3 @@ func (s *side) guideText(file string, guides []string) *document {
 	}
 	return s.supportText(file)
 }
-
-func sizeOf(doc *document, spans []span) int {
-	var b Builder
-	b.addFile("", "", doc, spans)
-	return b.content.Len()
-}

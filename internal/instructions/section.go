@@ -35,6 +35,3 @@ func Section(file, heading string) (text string, line int) {
 	}
 	return file[start:end], 1 + strings.Count(file[:start], "\n")
 }
-
-// Same reports whether two texts differ at most in white space that ends a line or the text.
-func Same(a, b Text) bool { return trimLines(a.Content) == trimLines(b.Content) }

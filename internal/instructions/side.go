@@ -68,16 +68,6 @@ func newSide(tree *repo.Tree, opts Options, parsed documents, diff *difference) 
 	return s
 }
 
-// IsInstructions reports whether a file has a name by which agents load instructions.
-func IsInstructions(name string) bool {
-	if !strings.HasSuffix(name, ".md") && !strings.HasSuffix(name, ".mdc") && !strings.HasSuffix(name, ".toml") &&
-		!strings.HasSuffix(name, ".cursorrules") {
-		return false
-	}
-	_, _, ok := recognise(name)
-	return ok || isSkillFile(name)
-}
-
 // isInstructions also knows the files of plugins.
 func (s *side) isInstructions(name string) bool {
 	if !strings.HasSuffix(name, ".md") && !strings.HasSuffix(name, ".toml") {

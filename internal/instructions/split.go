@@ -26,9 +26,6 @@ func RuleEdits(name, old, new string) (edits []udiff.Edit) {
 	return edits
 }
 
-// HasFrontMatter reports whether a file's text starts with any.
-func HasFrontMatter(text string) bool { return parseFrontMatter(text).end > 0 }
-
 // outline is a file's lines, each with the number of its rule, from 1, or with what else it is.
 type outline struct {
 	lines []string

@@ -46,9 +46,7 @@ func (t Text) AtStart() Text {
 // Paths returns the files of the text, in the order in which it first has them.
 func (t Text) Paths() (names []string) {
 	for _, o := range t.Origins {
-		if o.Path != "" && !slices.Contains(names, o.Path) {
-			names = append(names, o.Path)
-		}
+		names = appendNew(names, o.Path)
 	}
 	return names
 }

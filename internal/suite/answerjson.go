@@ -107,5 +107,3 @@ func sameNumber(a, b json.Number) bool {
 	y, errB := b.Float64()
 	return errA == nil && errB == nil && x == y
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -25,8 +25,6 @@ var (
 	wordBreak = regexp.MustCompile(`([a-z])([A-Z])|[- ]`)
 )
 
-func snakeCase(s string) string { return strings.ToLower(wordBreak.ReplaceAllString(s, "${1}_${2}")) }
-
 func isNegative(kind string) bool { return negativeType.MatchString(kind) }
 
 // readAssertion returns one assertion of an evals.json as a line for the judge, or
@@ -147,18 +145,6 @@ func describe(n *document.Node) string {
 		return sentence + strings.Join(details, "; ")
 	}
 	return sentence + " (" + strings.Join(details, "; ") + ")"
-}
-
-// scalars returns the texts of a value or a list of values, or nil if one is empty or no text.
-func scalars(n *document.Node) []string {
-	var list []string
-	for _, item := range n.Items() {
-		if item.Text() == "" {
-			return nil
-		}
-		list = append(list, item.Text())
-	}
-	return list
 }
 
 // substrings is a test for all of several texts or for any of them, or its negation.

@@ -157,11 +157,3 @@ func resolve(dir, ref string) (name string, inside bool) {
 	return name, !isBlank(ref) && !path.IsAbs(ref) && fs.ValidPath(name) &&
 		!slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
 }
-
-// plain returns a scalar as it was written, and a list or an object as JSON.
-func plain(n *document.Node) string {
-	if n.Kind() == document.List || n.Kind() == document.Object {
-		return jsonText(n.Value())
-	}
-	return n.Text()
-}

@@ -2,11 +2,7 @@
 // that users have them in, and runs their checks on an answer.
 package suite
 
-import (
-	"bytes"
-	"encoding/json"
-	"strings"
-)
+import "encoding/json"
 
 // Case is one recorded decision point, in the native form that every reader yields.
 // Its JSON is a valid native case. A struct that embeds Case inherits its JSON methods.
@@ -104,47 +100,4 @@ func (c Case) size() int {
 		}
 	}
 	return size
-}
-
-// encodeJSON leaves < and > readable, which json.Marshal does not.
-func encodeJSON(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSpace(out.Bytes()), err
-}
-
-// jsonText encodes a value that came from a document, which cannot fail.
-func jsonText(v any) string {
-	text, _ := encodeJSON(v)
-	return string(text)
-}
-
-func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
-
-func pick[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// bullets writes several criteria as a list, and one as it is.
-func bullets(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return "- " + strings.Join(items, "\n- ")
-}
-
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
 }

@@ -2,8 +2,6 @@ package suite
 
 import (
 	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
@@ -156,10 +154,4 @@ func readReply(output, exit *document.Node) (reply Reply, fault *diag.Diagnostic
 			`"exit" is %.40q, not a number from 0 to %d`, plain(exit), maxExit)
 	}
 	return reply, nil
-}
-
-// count reads a whole number that is not negative.
-func count(n *document.Node) (int, bool) {
-	number, err := strconv.Atoi(strings.TrimSpace(n.Text()))
-	return number, err == nil && number >= 0
 }

@@ -61,10 +61,6 @@ func roleOf(f document.Field) role {
 	}
 }
 
-func isWorded(n *document.Node) bool {
-	return len(n.Items()) > 0 && (!n.IsScalar() || n.Kind() == document.String && !isBlank(n.Text()))
-}
-
 func hasExpectation(n *document.Node) bool {
 	return slices.ContainsFunc(n.Fields(), isExpectation)
 }
@@ -223,13 +219,6 @@ func (e *entry) readAnswer(n *document.Node, assertion func(*document.Node) stri
 	return e.l.attach(&e.Case, n.Get("files", "input_files"))
 }
 
-// truth reads a flag as JSON, YAML and spreadsheets write it.
-func truth(n *document.Node) (value, ok bool) {
-	word := strings.ToLower(strings.TrimSpace(n.Text()))
-	value = slices.Contains([]string{"true", "yes", "1"}, word)
-	return value, value || slices.Contains([]string{"false", "no", "0"}, word)
-}
-
 // evalCriteria returns the text for the judge. An assertion that became a check gives no line.
 func evalCriteria(n *document.Node, assertion func(*document.Node) string) string {
 	lines := map[role][]string{}
@@ -268,10 +257,3 @@ func evalCriteria(n *document.Node, assertion func(*document.Node) string) strin
 // plainKey matches the fields whose entries make sense without the field's name, unlike those of expected_keywords.
 var plainKey = regexp.MustCompile(`(?:assertions?|expectations?|behaviou?rs?|criteria|` +
 	`rubric|checks|scorers|graders|must|must_not|should|should_not)$`)
-
-// sortedFields makes what is written for the judge independent of the order of keys.
-func sortedFields(n *document.Node) []document.Field {
-	return slices.SortedStableFunc(slices.Values(n.Fields()), func(a, b document.Field) int {
-		return strings.Compare(a.Key, b.Key)
-	})
-}

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"embed"
 	"io/fs"
 	"path"
 	"regexp"
@@ -45,7 +46,7 @@ func (l *loader) expectedPicks() (names []string) {
 	if !mayTestPicks.MatchString(l.name) && !mayTestPicks.MatchString(text) {
 		return nil
 	}
-	l.fsys = noFiles{}
+	l.fsys = embed.FS{}
 	_ = l.readText(text) // Load reports the fault, and the cases before it still say whose file this is
 	for _, c := range l.suite.Cases {
 		if l.suite.CaseSkills[c.ID] == nil {
@@ -60,10 +61,6 @@ func (l *loader) expectedPicks() (names []string) {
 func (c Case) PickedSkills() []string {
 	return pick(c.Checks.Triggers != nil, c.Checks.Triggers, c.Checks.NotTriggers)
 }
-
-type noFiles struct{}
-
-func (noFiles) Open(string) (fs.File, error) { return nil, fs.ErrNotExist }
 
 // skillsOfFile returns the skills that a file names for all its cases.
 func (l *loader) skillsOfFile(root *document.Node) []string {

@@ -158,18 +158,6 @@ func (w waza) readTask(task value) error {
 	return w.grade(e, task)
 }
 
-// facts writes a map as one line for each key, and anything else as it is.
-func facts(n *document.Node) string {
-	if n.Kind() != document.Object {
-		return plain(n)
-	}
-	var lines []string
-	for _, f := range sortedFields(n) {
-		lines = append(lines, f.Key+": "+plain(f.Value))
-	}
-	return strings.Join(lines, "\n")
-}
-
 func (w waza) grade(e *entry, task value) error {
 	if err := w.readMocks(e, task); err != nil {
 		return err
