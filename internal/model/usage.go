@@ -28,12 +28,6 @@ type Usage struct {
 
 // Plus returns what two runs spent together.
 func (u Usage) Plus(more Usage) Usage {
-	sum := func(a, b adapters.Usage) adapters.Usage {
-		a.InputTokens, a.OutputTokens = a.InputTokens+b.InputTokens, a.OutputTokens+b.OutputTokens
-		a.CachedTokens, a.CacheWriteTokens = a.CachedTokens+b.CachedTokens, a.CacheWriteTokens+b.CacheWriteTokens
-		a.CostUSD += b.CostUSD
-		return a
-	}
 	total := Usage{Calls: u.Calls + more.Calls, Throttled: u.Throttled + more.Throttled,
 		CacheHits: u.CacheHits + more.CacheHits, Answers: sum(u.Answers, more.Answers), Judge: sum(u.Judge, more.Judge),
 		CostEstimated: u.CostEstimated || more.CostEstimated}
@@ -43,6 +37,13 @@ func (u Usage) Plus(more Usage) Usage {
 		total.CostUSD = new(total.Answers.CostUSD + total.Judge.CostUSD)
 	}
 	return total
+}
+
+func sum(a, b adapters.Usage) adapters.Usage {
+	a.InputTokens, a.OutputTokens = a.InputTokens+b.InputTokens, a.OutputTokens+b.OutputTokens
+	a.CachedTokens, a.CacheWriteTokens = a.CachedTokens+b.CachedTokens, a.CacheWriteTokens+b.CacheWriteTokens
+	a.CostUSD += b.CostUSD
+	return a
 }
 
 // Cost returns what some tokens cost, in dollars.
@@ -74,10 +75,7 @@ func (b *bill) add(call Call, rep Response, fault *adapters.Error) adapters.Usag
 	if call.judging {
 		total = &b.Judge
 	}
-	total.InputTokens += used.InputTokens
-	total.CachedTokens += used.CachedTokens
-	total.CacheWriteTokens += used.CacheWriteTokens
-	total.OutputTokens += used.OutputTokens
+	*total = sum(*total, used)
 
 	price, counted := call.model.Price, used.InputTokens+used.OutputTokens > 0
 	// A refusal that counts no tokens is that of a filter in front of the model.
@@ -86,7 +84,6 @@ func (b *bill) add(call Call, rep Response, fault *adapters.Error) adapters.Usag
 	switch {
 	case used.CostUSD > 0:
 		b.priced, b.CostEstimated = true, b.CostEstimated || call.model.Endpoint == "" && !call.model.External
-		total.CostUSD += used.CostUSD
 	case !billed:
 	case price == nil && !counted && fault != nil:
 		// One lost reply does not make the sum of the stated costs worthless.

@@ -19,10 +19,8 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
-const (
-	// mostAttempts is how many patches are put to the gate.
-	mostAttempts = 4
-)
+// mostAttempts is how many patches are put to the gate.
+const mostAttempts = 4
 
 // Audit finds which rules the cases depend on, and a patch that trims the others.
 func Audit(ctx context.Context, job experiment.Job) (report.Report, error) {

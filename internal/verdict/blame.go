@@ -126,11 +126,8 @@ func (s *search) proves(hunk int, t Tally) bool {
 	if _, tried := s.proof[hunk]; !tried {
 		s.proof[hunk] = float64(int(firstProof) << len(s.proof))
 	}
-	sum := s.alone[hunk]
-	sum.Losses += t.Losses
-	sum.Wins += t.Wins
-	s.alone[hunk] = sum
-	return SharpBet(sum) >= s.proof[hunk]
+	s.alone[hunk] = s.alone[hunk].plus(t)
+	return SharpBet(s.alone[hunk]) >= s.proof[hunk]
 }
 
 // pick returns the likeliest hunks, as many as hold about half of the belief.

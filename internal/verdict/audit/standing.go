@@ -3,8 +3,6 @@ package audit
 import (
 	"cmp"
 	"slices"
-
-	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
 // Standing is what an audit makes of a rule.
@@ -69,11 +67,10 @@ func (f Findings) Assess(rule int) (a Assessment) {
 	if a.Standing = Needed; proofs == nil {
 		a.Standing, proofs = Harmful, confirmed[Hurts]
 	}
-	var sum verdict.Tally
 	for _, p := range proofs {
-		a.Cases, sum.Losses, a.Trials = NewSet(append(a.Cases, p.Case)...), sum.Losses+p.Losses, a.Trials+p.Total()
+		a.Cases, a.Changed, a.Trials = NewSet(append(a.Cases, p.Case)...), a.Changed+p.Losses, a.Trials+p.Total()
 	}
-	if a.Changed = sum.Losses; proofs != nil {
+	if proofs != nil {
 		return a
 	}
 
