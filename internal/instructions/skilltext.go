@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 )
 
 // An agent opens supporting files as it needs them. A model that only answers cannot,
@@ -49,7 +51,7 @@ func (s *side) contextFiles(sk *skill, files supportFiles) []string {
 	var named, documents, others []string
 	for _, rel := range slices.Sorted(maps.Keys(files)) {
 		switch {
-		case isBinaryName(rel):
+		case textfile.IsBinaryName(rel):
 		case !isMarkdown(rel):
 			others = append(others, rel)
 		case sk.names(rel):
@@ -87,7 +89,7 @@ func (s *side) noteSupportLeftOut(sk *skill, files supportFiles, given []string)
 	var named, references []string
 	for _, rel := range slices.Sorted(maps.Keys(files)) {
 		switch {
-		case isBinaryName(rel) || slices.Contains(given, rel) || paperwork.MatchString(rel):
+		case textfile.IsBinaryName(rel) || slices.Contains(given, rel) || paperwork.MatchString(rel):
 		case sk.names(rel):
 			named = append(named, rel)
 		case isMarkdown(rel) || strings.HasPrefix(rel, "reference"):

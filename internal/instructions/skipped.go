@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
@@ -75,7 +76,7 @@ func (c *comparison) skipReason(name string) SkipReason {
 		}
 		return ""
 	}
-	if isBinaryName(name) {
+	if textfile.IsBinaryName(name) {
 		return NotText
 	}
 	before, errBefore := c.base.read(name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/repo"
 )
 
@@ -127,15 +128,6 @@ func isHousekeeping(rel string) bool {
 	return slices.Contains(housekeeping, strings.ToLower(stem))
 }
 
-var binaryTypes = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tgz .tar .jar .skill
-	.ttf .otf .woff .woff2
-	.mp3 .mp4 .mov .wav .docx .xlsx .pptx .pyc .so .dll .exe .bin .wasm .db .sqlite .parquet`)
-
-// isBinaryName spares fetching a file only to find that it is not text.
-func isBinaryName(name string) bool {
-	return slices.Contains(binaryTypes, strings.ToLower(path.Ext(name)))
-}
-
 func relative(dir, name string) string {
 	if dir == "." {
 		return name
@@ -145,7 +137,7 @@ func relative(dir, name string) string {
 
 // supportText returns a supporting file's text, or nil if it has none.
 func (s *side) supportText(file string) *document {
-	if file == "" || isBinaryName(file) {
+	if file == "" || textfile.IsBinaryName(file) {
 		return nil
 	}
 	doc, _ := s.read(file)

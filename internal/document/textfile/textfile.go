@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -50,11 +52,20 @@ func ReadAll(name string, r io.Reader) (string, error) {
 }
 
 // Read decodes the file at a path of the operating system.
-func Read(path string) (string, error) {
-	f, err := os.Open(path)
+func Read(name string) (string, error) {
+	f, err := os.Open(name)
 	if err != nil {
 		return "", diag.Hint(err, "check the path; it is taken from the current directory")
 	}
 	defer f.Close()
-	return ReadAll(path, f)
+	return ReadAll(name, f)
+}
+
+var binaryTypes = strings.Fields(`.7z .a .avif .bin .bmp .bz2 .class .db .dll .docx .dylib .eot .exe .gif .gz .ico .jar
+	.jpeg .jpg .mov .mp3 .mp4 .npy .o .ogg .otf .parquet .pdf .png .pptx .pyc .skill .so .sqlite .tar .tgz .tiff .ttf
+	.wasm .wav .webm .webp .woff .woff2 .xlsx .xz .zip .zst`)
+
+// IsBinaryName spares fetching a file only to find that it is not text.
+func IsBinaryName(name string) bool {
+	return slices.Contains(binaryTypes, strings.ToLower(path.Ext(name)))
 }

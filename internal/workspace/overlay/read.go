@@ -3,8 +3,6 @@ package overlay
 import (
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document/textfile"
 	"github.com/ruletrial/ruletrial/internal/repo"
@@ -155,8 +153,5 @@ func (a *readAhead) batch(r *Revision, first repo.Entry) []repo.Entry {
 func (i Info) LooksLikeText() bool { return i.entry == nil || entryIsText(*i.entry) }
 
 func entryIsText(e repo.Entry) bool {
-	const binary = " .7z .a .avif .bin .bmp .bz2 .class .db .dll .docx .dylib .eot .exe .gif .gz .ico .jar .jpeg .jpg" +
-		" .mov .mp3 .mp4 .npy .o .ogg .otf .parquet .pdf .png .pptx .pyc .so .sqlite .tar .tgz .tiff .ttf .wasm" +
-		" .wav .webm .webp .woff .woff2 .xlsx .xz .zip .zst "
-	return e.Size <= limit.SearchedFileBytes && !strings.Contains(binary, " "+strings.ToLower(path.Ext(e.Path))+" ")
+	return e.Size <= limit.SearchedFileBytes && !textfile.IsBinaryName(e.Path)
 }
