@@ -8,6 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// Name returns that of a file's front matter, or "".
+func Name(text string) string { return parseFrontMatter(text).fields["name"].value }
+
 // Description returns that of a file's front matter, on one line.
 func Description(text string) string { return parseFrontMatter(text).fields["description"].value }
 

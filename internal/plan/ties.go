@@ -3,7 +3,6 @@ package plan
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -183,16 +182,13 @@ func (lib *library) claimsSkill(p place) bool {
 		l.err == nil && (len(l.Skills) > 0 || stem(p.path) == "evals" && l.Format == suite.SkillEvals)
 }
 
-var nameLine = regexp.MustCompile(`\A\s*---[^\n]*\n(?s:.*?)(?m:^name:[ \t]*["']?([^"'\n#]+))`)
-
 // skillsByOwnName reads every skill, so it is for a suite that no directory's name accounts for.
 func (lib *library) skillsByOwnName() map[string][]string {
 	if lib.memo.called == nil {
 		lib.memo.called = map[string][]string{}
-		for _, dir := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(lib.skills))...))) {
+		for _, dir := range slices.Sorted(slices.Values(lib.allSkillDirs())) {
 			text, _ := lib.tree.Text(path.Join(dir, "SKILL.md"))
-			if found := nameLine.FindStringSubmatch(text); found != nil {
-				name := strings.TrimSpace(found[1])
+			if name := instructions.Name(text); name != "" {
 				lib.memo.called[name] = append(lib.memo.called[name], dir)
 			}
 		}
