@@ -180,6 +180,20 @@ func TestAnEarlierReportIsNotInTheWorkspace(t *testing.T) {
 	}
 }
 
+func TestARepositorysOwnReportIsInTheWorkspace(t *testing.T) {
+	s := scene{
+		base:  gittest.Files{suitePath: "- {id: a, input: Look., checks: {read: [report.md]}}", "report.md": "Sales rose."},
+		agent: mockllm.InOrder(mockllm.Use("read_file", "path", "report.md"), adapters.Step{Text: "Done"}),
+	}
+	s.open(t)
+	var stdout strings.Builder
+	Run(t.Context(), []string{"check", "--model", "openai/m", "--base-url", s.url, "--no-cache", "--json"},
+		s.repo.Env, nil, &stdout, &stdout)
+	if got := stdout.String(); !strings.Contains(got, "Sales rose.") {
+		t.Errorf("%.3000s", got)
+	}
+}
+
 func TestAKeyInAFileReachesNoModelAndNoReport(t *testing.T) {
 	const key = "sk-made-up-in-a-file"
 	s := scene{

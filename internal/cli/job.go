@@ -56,7 +56,9 @@ func (o *jobOptions) open(ctx context.Context, env, typed []string) (*gitrev.Rep
 func (o *jobOptions) ownFiles(repo *gitrev.Repo) (names []string) {
 	written := []string{o.CacheDir, o.out}
 	for _, name := range bundle.Names() {
-		written = append(written, filepath.Join(o.out, name))
+		if o.out != "" {
+			written = append(written, filepath.Join(o.out, name))
+		}
 	}
 	for _, name := range written {
 		if inside, err := fromRoot(repo, []string{name}); err == nil && name != "" && inside[0] != path.Clean(repo.Prefix) {
