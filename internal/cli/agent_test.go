@@ -66,6 +66,7 @@ func TestWhatTheAgentAndTheJudgeCannotSee(t *testing.T) {
 			"web/AGENTS.md": "Nested RULE.\n", "web/x.js": "x\n", ".gitignore": ".env\n",
 			"evaluations/a.json": `[{"prompt": "Hi", "expected_output": "CANARY"}]`, "skills/a/references/r.md": "A RULE.\n",
 			"earlier/report.json": "CANARY", "earlier/report.html": "CANARY", "earlier/report.md": "CANARY",
+			"earlier/trim.patch": "CANARY", "earlier/fix.patch": "CANARY",
 			suitePath: "- {id: a, input: Look., tools: true, criteria: CANARY Done, " +
 				"commands: [{match: make, output: 3 FAILED}]}"},
 		edit: gittest.Files{"AGENTS.md": "New RULE.\n", "app.txt": "new code\n", ".env": "CANARY\n"},

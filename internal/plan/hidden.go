@@ -51,7 +51,7 @@ func (lib *library) reports() (files []string) {
 			continue
 		}
 		if _, beside := lib.tree.Lookup(dir + "report.json"); beside {
-			files = append(files, e.Path, dir+"report.json", dir+"report.md")
+			files = append(files, e.Path, dir+"report.json", dir+"report.md", dir+"trim.patch", dir+"fix.patch")
 		}
 	}
 	return files
