@@ -27,9 +27,14 @@ type row struct {
 	Detail, PassRates string
 	Tags              []string
 	Open              bool
-	Fields            []field
 	// FirstRound and Reruns are the chart's marks, in the order of the trials.
 	FirstRound, Reruns []render.Status
+	// Evidence is called as the case is written, so that a page never holds that of thousands at once.
+	Evidence func() evidence
+}
+
+type evidence struct {
+	Fields []field
 	// Example is the trial that shows the case's result best, and Others the rest.
 	Example *trial
 	Others  []trial
@@ -39,7 +44,7 @@ type field struct{ Name, Text string }
 
 // row returns a case with no trials yet.
 func (b builder) row(parent anchor, spec suite.Case, status render.Status) row {
-	r := row{Anchor: b.under(parent, spec.ID), ID: spec.ID, Status: status, Fields: fields(spec)}
+	r := row{Anchor: b.under(parent, spec.ID), ID: spec.ID, Status: status}
 	if spec.NeedsTools() {
 		r.Tags = []string{"agent run"}
 	}
@@ -48,18 +53,25 @@ func (b builder) row(parent anchor, spec suite.Case, status render.Status) row {
 
 // addTrials shows the example's runs in full, and those of the other trials if the case is of concern.
 func (b builder) addTrials(r *row, spec suite.Case, trials []report.Trial, example int, concerning bool) {
-	if len(trials) == 0 {
-		r.Fields = append(r.Fields, checks(spec)...)
+	for _, t := range trials {
+		r.FirstRound = append(r.FirstRound, trialStatus(t, spec))
 	}
-	for i, t := range trials {
-		// Half of the room is kept for the examples of later cases.
-		shown := newTrial(t, spec, b.left, i == example && b.left.bytes > 0 || concerning && b.left.bytes > pageRoom/2)
-		shown.Anchor = b.under(r.Anchor, strconv.Itoa(t.Number))
-		if r.FirstRound = append(r.FirstRound, shown.Status); i == example {
-			r.Example = &shown
-		} else {
-			r.Others = append(r.Others, shown)
+	parent := r.Anchor
+	r.Evidence = func() evidence {
+		e, taken := evidence{Fields: fields(spec)}, anchors{}
+		if len(trials) == 0 {
+			e.Fields = append(e.Fields, checks(spec)...)
 		}
+		for i, t := range trials {
+			// Half of the room is kept for the examples of later cases.
+			shown := newTrial(t, spec, b.left, i == example && b.left.bytes > 0 || concerning && b.left.bytes > pageRoom/2)
+			if shown.Anchor = taken.under(parent, strconv.Itoa(t.Number)); i == example {
+				e.Example = &shown
+			} else {
+				e.Others = append(e.Others, shown)
+			}
+		}
+		return e
 	}
 }
 

@@ -47,7 +47,7 @@ type judgment struct{ Heading, Ruling, Reason string }
 
 func newTrial(t report.Trial, spec suite.Case, left *room, full bool) trial {
 	parting := render.PartingOf(spec, t)
-	shown := trial{Number: t.Number, Status: render.TrialStatus(t), Grounds: grounds(t)}
+	shown := trial{Number: t.Number, Status: trialStatus(t, spec), Grounds: grounds(t)}
 	shown.Answers = answers(t, adapters.SplitCriteria(spec.Criteria), func(side report.Side) *run {
 		return left.run(t, side, parting, full)
 	})
@@ -62,12 +62,19 @@ func newTrial(t report.Trial, spec suite.Case, left *room, full bool) trial {
 		shown.Judgments = append(shown.Judgments, judgment{render.JudgeHeading(j), rulings[j.Better], clip(j.Reason)})
 	}
 	if t.Alone() {
-		shown.Status, shown.Grounds = render.ResultStatus(derive.Result(t, spec)), ""
+		shown.Grounds = ""
 		if j := t.Grading; j != nil {
 			shown.Judgments = []judgment{{Heading: render.GradingHeading(*j), Reason: clip(j.Reason)}}
 		}
 	}
 	return shown
+}
+
+func trialStatus(t report.Trial, spec suite.Case) render.Status {
+	if t.Alone() {
+		return render.ResultStatus(derive.Result(t, spec))
+	}
+	return render.TrialStatus(t)
 }
 
 var rulings = map[verdict.Outcome]string{verdict.Old: "Prefers the old.", verdict.New: "Prefers the new.",
