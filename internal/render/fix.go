@@ -43,6 +43,7 @@ func fixSheet(f *report.Fix) (sheet Sheet) {
 		sheet.Headline = fixForecast(f)
 	case f.Result == report.Fixed:
 		sheet.Title, sheet.Tone, sheet.Headline = "Fix proved", Good, FixSummary(f)
+		sheet.Next = say(toApply)
 	case f.Result == report.NothingToFix:
 		sheet.Title, sheet.Tone, sheet.Headline = "Nothing to fix", Good, nothingToFix(f)
 	case f.Result == report.NotARegression:

@@ -83,6 +83,8 @@ func afterRun(r *report.Run, sections []Section) Prose {
 	return atEase(&r.Header, sections)
 }
 
+const toApply = "Read the patch, and apply it if you agree."
+
 func afterAudit(a *report.Audit, sections []Section) Prose {
 	rules, last := a.Rules(), a.LastAttempt()
 	has := func(s audit.Standing) bool { return len(standing(rules, s)) > 0 }
@@ -94,7 +96,7 @@ func afterAudit(a *report.Audit, sections []Section) Prose {
 	case a.DryRun:
 		return afterDryRun(a.Origin)
 	case a.Patch != nil:
-		return say("Read the patch, and apply it if you agree.")
+		return say(toApply)
 	case finding == derive.Unfinished && slices.ContainsFunc(a.Cases, func(c report.AuditCase) bool {
 		return c.State == audit.Failed
 	}):

@@ -151,7 +151,8 @@ func unfoldsAll(b *tab) {
 // isLegible holds every text to WCAG's contrast of 4.5 to 1, in the light and in the dark.
 func isLegible(b *tab) {
 	const colours = `const rgb = (c) => c.match(/[\d.]+/g).map(Number), light = (c) => rgb(c).slice(0, 3)
-			.map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4).reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0.05),
+			.map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4)
+			.reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0.05),
 		behind = (n) => ((c) => (rgb(c)[3] ?? 1) < 1 ? behind(n.parentElement) : c)(getComputedStyle(n).backgroundColor),
 		ratio = (n) => light(getComputedStyle(n).color) / light(behind(n));`
 	for scheme, onPage := range map[string]string{"light": "< 1", "dark": "> 1"} {
@@ -343,7 +344,8 @@ func BenchmarkInBrowser(b *testing.B) {
 	for _, bench := range []struct{ name, action string }{
 		{"load", ""},
 		{"filter", `$(":checked").value ? $("[value='']").click() : $("[value=lost]").click()`},
-		{"search", `if ($(".search").value) {` + fmt.Sprintf(typing, "") + `} else {` + fmt.Sprintf(typing, "case-32") + `}`},
+		{"search", `if ($(".search").value) {` + fmt.Sprintf(typing, "") +
+			`} else {` + fmt.Sprintf(typing, "case-32") + `}`},
 		{"common word", fmt.Sprintf(typing, "log")},
 		{"unfold", `$(".unfold").click()`},
 	} {

@@ -72,7 +72,9 @@ func newBuilder() builder { return builder{anchors{}, &room{bytes: pageRoom}} }
 // setCases puts the weightiest first, counts them, and unfolds the first if it is alarming.
 func (t *target) setCases(rows []row) {
 	order := render.Statuses()
-	slices.SortStableFunc(rows, func(a, b row) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
+	})
 	t.Cases, t.Counts = rows, render.Counts{}
 	for _, r := range rows {
 		t.Counts[r.Status]++

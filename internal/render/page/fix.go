@@ -32,7 +32,8 @@ func showRecoveries(s *render.Section, f *report.Fix) {
 // old side, where a reader takes it for the new one.
 func mirrored(t report.Trial) report.Trial {
 	outcomes := map[verdict.Outcome]verdict.Outcome{verdict.Old: verdict.New, verdict.New: verdict.Old}
-	stages := map[report.Stage]report.Stage{report.GenerateOld: report.GenerateNew, report.GenerateNew: report.GenerateOld}
+	stages := map[report.Stage]report.Stage{report.GenerateOld: report.GenerateNew,
+		report.GenerateNew: report.GenerateOld}
 	t.Answers, t.Checks, t.Runs = swapped(t.Answers), swapped(t.Checks), swapped(t.Runs)
 	t.Better, t.Stage = cmp.Or(outcomes[t.Better], t.Better), cmp.Or(stages[t.Stage], t.Stage)
 	t.Judgments = slices.Clone(t.Judgments)

@@ -64,7 +64,8 @@ func everyStatus() *report.Gate {
 	g := rt.Gate(
 		rt.Target("docs/AGENTS.md"), drafted, strict,
 		rt.Target("AGENTS.md", greeting, rt.Script{ID: "brevity", Trials: "W"}, rt.Script{ID: "chance", Trials: "LUW"},
-			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"}, rt.Script{ID: "order", Trials: "U"}),
+			rt.Script{ID: "deploy", Trials: "LCL"}, rt.Script{ID: "actions", Trials: "A"},
+			rt.Script{ID: "order", Trials: "U"}),
 		rt.Target("api/AGENTS.md", rt.Script{ID: "outage", Trials: "E"}, greeting),
 	)
 	g.Findings = []diag.Diagnostic{{Path: "CLAUDE.md", Line: 3, Level: diag.Warning,
@@ -173,7 +174,8 @@ func TestAnswersThatBeginAlikeShowWhereTheyDiffer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := regression()
-			g.Targets[0].Comparison.Cases[1].Trials[0].Answers = map[report.Side]string{report.Old: test.old, report.New: test.new}
+			g.Targets[0].Comparison.Cases[1].Trials[0].Answers = map[report.Side]string{
+				report.Old: test.old, report.New: test.new}
 			shows(t, g, test.want...)
 		})
 	}
@@ -200,7 +202,8 @@ func TestStudiesPutTheWorstTargetFirst(t *testing.T) {
 
 func TestAFixShowsItsPatchAndThenTheTrialsThatProveIt(t *testing.T) {
 	f := everyKind(t)["fix.json"]
-	shows(t, f, "<h1>Fix proved</h1>", ">Patch</h2>", "<ins>", "Against no patch", "won ", "fixed</b>",
+	shows(t, f, "<h1>Fix proved</h1>", "<b>Next</b>", ">Patch</h2>", "<ins>",
+		"Against no patch", "won ", "fixed</b>",
 		": won</a>", "Old answer", `class="fails"`, "New answer", "!Overview", "!: lost</a>")
 	if first := html(t, f); html(t, f) != first {
 		t.Error("showing the report changes it")

@@ -143,7 +143,8 @@ func (b *tab) threadTime() float64 {
 	b.must(err)
 	got, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
 	b.must(err)
-	return got.Metrics[slices.IndexFunc(got.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
+	i := slices.IndexFunc(got.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })
+	return got.Metrics[i].Value
 }
 
 // helpers are for the expressions of tests.
