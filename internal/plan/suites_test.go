@@ -77,6 +77,10 @@ func TestSuitesAreFoundByPlaceOrByLabel(t *testing.T) {
 			edit: files{"qa/evals.json": "{"}, wantErr: "qa/evals.json:1"},
 		{name: "a suite for no skill", base: twoSkills, edit: files{"evals/deplyo/eval.yaml": stimuli("", "a")},
 			want: []string{"warning evals/deplyo/eval.yaml:1 suite_without_target"}},
+		{name: "a name below the front matter is no skill's",
+			base: with(twoSkills, files{"skills/ci/SKILL.md": "---\ndescription: CI.\n---\nWrite:\n\nname: build\n"}),
+			edit: files{"evals/build/eval.yaml": stimuli("", "a")},
+			want: []string{"warning evals/build/eval.yaml:1 suite_without_target"}},
 	}
 	for _, name := range []string{"evaluations/deploy.json", "tests/deploy/cases.json", "evals/tests/deploy/any.yaml",
 		"evals/ops/deploy/any.yaml", "tests/ops/deploy/eval.yaml", "tests/ops/deploy/any.yml", "evals/deploy/smoke/a.json",
