@@ -7,6 +7,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/audit"
+	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
 // file is instructions to audit. Each rule that matters does so for one case, which is drawn at random.
@@ -127,17 +128,9 @@ func (d *draw) gate(trim audit.Set) bool {
 			cases[i].FocusTrials = verdict.SpreadTrials(d.cases)
 		}
 	}
-	decision := rule.Decide(cases)
-	for ; len(decision.Next) > 0; decision = rule.Decide(cases) {
-		for _, req := range decision.Next {
-			for range req.Trials {
-				t := d.trial(audit.Probe{Case: req.Case, Removed: trim, Paired: true}).Trial
-				t.Extra = decision.Extra
-				cases[req.Case].Trials = append(cases[req.Case].Trials, t)
-			}
-		}
-	}
-	return decision.Verdict == verdict.NoRegressionFound || decision.Verdict == verdict.CandidateImprovement
+	return derive.PassesGate(settle(rule, cases, func(i int) verdict.Trial {
+		return d.trial(audit.Probe{Case: i, Removed: trim, Paired: true}).Trial
+	}).Verdict)
 }
 
 // auditRates are shares of the needed rules, of the harmful ones and of audits, and the calls of an audit.
