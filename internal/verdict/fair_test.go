@@ -144,7 +144,7 @@ func TestTheBetsOfALongRunAreFair(t *testing.T) {
 				for _, d := range coin(0.5) {
 					d.Extra = r.extra
 					trials := append(slices.Clip(r.trials), d.Trial)
-					h := rule.history(Case{Trials: trials}, nil)
+					h := rule.track(Case{Trials: trials}, nil)
 					key := fmt.Sprint(h.first, h.reruns, h.sinceLoss, r.owed, r.extra)
 					next[key] = run{trials, r.owed - 1, r.extra, next[key].chance + r.chance*d.chance}
 				}

@@ -27,15 +27,15 @@ func SpreadTrials(n int) int {
 type focused struct {
 	Rule
 	*Decision
-	cases  []history
+	cases  []track
 	groups []*group
 }
 
 func (r Rule) focused(cases []Case, d *Decision) *focused {
-	f := &focused{Rule: r, Decision: d, cases: make([]history, len(cases))}
+	f := &focused{Rule: r, Decision: d, cases: make([]track, len(cases))}
 	seen := make(map[uint64]bool, len(cases))
 	for i, c := range cases {
-		f.cases[i] = r.history(c, seen)
+		f.cases[i] = r.track(c, seen)
 		f.cases[i].index = i
 	}
 	f.groups = newGroups(f.cases)
@@ -53,7 +53,7 @@ func (f *focused) value() (sum float64) {
 	return sum
 }
 
-func (f *focused) some(match func(h *history) bool) bool {
+func (f *focused) some(match func(h *track) bool) bool {
 	for i := range f.cases {
 		if match(&f.cases[i]) {
 			return true
@@ -63,7 +63,7 @@ func (f *focused) some(match func(h *history) bool) bool {
 }
 
 // ask says how many trials a case should get now.
-type ask func(g *group, h *history) int
+type ask func(g *group, h *track) int
 
 // requests returns the first wave that is not empty, taking each ask in turn. Within an ask the
 // base's cases come first, so that cases which a change adds cannot use up the budget before them.
@@ -91,17 +91,17 @@ func (f *focused) decide() {
 		}
 	}
 	harmed := f.Next == nil && f.value() >= f.limit()
-	inExtra := f.some(func(h *history) bool {
+	inExtra := f.some(func(h *track) bool {
 		return slices.ContainsFunc(h.Trials, func(t Trial) bool { return t.Extra })
 	})
-	starved, votes := f.some(func(h *history) bool { return h.starved }), f.ballot()
+	starved, votes := f.some(func(h *track) bool { return h.starved }), f.ballot()
 	switch {
 	case harmed:
 		f.nameRegressed()
 	case f.Next != nil || inExtra:
 	case starved:
 		// With the budget spent, an open question of harm leaves no verdict. One of improvement is let go.
-		open := f.some(func(h *history) bool { return !h.failed && f.toSettle(nil, h) > 0 }) ||
+		open := f.some(func(h *track) bool { return !h.failed && f.toSettle(nil, h) > 0 }) ||
 			slices.ContainsFunc(f.groups, func(g *group) bool { return g.broad > broadSuspicion })
 		for i, h := range f.cases {
 			f.Cases[i].Failed = h.failed || h.starved && open
@@ -116,7 +116,7 @@ func (f *focused) decide() {
 	if harmed || f.Verdict == Incomplete {
 		return
 	}
-	if f.CutShort = starved || f.some(func(h *history) bool { return h.cutShort }); !starved {
+	if f.CutShort = starved || f.some(func(h *track) bool { return h.cutShort }); !starved {
 		f.Next = either(f.requests(f.toLookFurther), f.broadRound())
 		f.Extra = f.Next != nil
 	}
@@ -130,10 +130,10 @@ func either(first, second []Request) []Request {
 }
 
 // needed is how many losses in a row confirm a case that lost the first round, with no other evidence.
-func (f *focused) needed(h *history) int { return lossesToReach(f.limit() / h.rerunShare) }
+func (f *focused) needed(h *track) int { return lossesToReach(f.limit() / h.rerunShare) }
 
 // toSettle asks for the trials without which there is no verdict.
-func (f *focused) toSettle(_ *group, h *history) int {
+func (f *focused) toSettle(_ *group, h *track) int {
 	switch {
 	case h.leftOut:
 		return 0
@@ -150,7 +150,7 @@ func (f *focused) toSettle(_ *group, h *history) int {
 }
 
 // toLookFurther asks for extra trials.
-func (f *focused) toLookFurther(g *group, h *history) int {
+func (f *focused) toLookFurther(g *group, h *track) int {
 	if h.retry {
 		return 1
 	}
@@ -166,7 +166,7 @@ func (f *focused) toLookFurther(g *group, h *history) int {
 }
 
 // patienceLeft is how many more trials a case that leads in losses gets if none is a loss.
-func (f *focused) patienceLeft(g *group, h *history) int {
+func (f *focused) patienceLeft(g *group, h *track) int {
 	if !g.promising(h) || h.repeats(f.needed(h)) {
 		return 0
 	}
@@ -174,7 +174,7 @@ func (f *focused) patienceLeft(g *group, h *history) int {
 }
 
 // promising asks for more than a bare lead where chance decides many trials.
-func (g *group) promising(h *history) bool { return h.lead > 0 && (g.quiet || h.lead >= h.all.Wins) }
+func (g *group) promising(h *track) bool { return h.lead > 0 && (g.quiet || h.lead >= h.all.Wins) }
 
 func (g *group) patience() int {
 	if g.quiet {
@@ -185,7 +185,7 @@ func (g *group) patience() int {
 
 // broadRound reruns the least tried cases of a group whose broad bet has risen.
 func (f *focused) broadRound() []Request {
-	next := f.requests(func(g *group, h *history) int {
+	next := f.requests(func(g *group, h *track) int {
 		copied := h.fresh.Total() < len(h.done)
 		return int(oneIf(g.broad > broadSuspicion && !h.leftOut && !copied && h.reruns.Total() < broadRounds))
 	})
@@ -235,7 +235,7 @@ func (f *focused) verdict(harmed bool, votes *confirmation) Verdict {
 		return Regression
 	case f.anyFailsChecks():
 		return FailedChecks
-	case f.some(func(h *history) bool { return h.balks }), f.standing(Repeating)+f.standing(Suspect) > 0:
+	case f.some(func(h *track) bool { return h.balks }), f.standing(Repeating)+f.standing(Suspect) > 0:
 		return Inconclusive
 	case f.Total.Total() == 0:
 		return NotEvaluated
@@ -249,7 +249,7 @@ func (f *focused) verdict(harmed bool, votes *confirmation) Verdict {
 // nameRegressed picks the cases to show for a confirmed regression: those that lost on
 // balance and hold at least half as much evidence as the worst one.
 func (f *focused) nameRegressed() {
-	evidence := func(h history) float64 { return max(SharpBet(h.later), bet(h.all, focusLosses)/(2*focusLosses)) }
+	evidence := func(h track) float64 { return max(SharpBet(h.later), bet(h.all, focusLosses)/(2*focusLosses)) }
 	worst := 0.0
 	for _, h := range f.cases {
 		worst = max(worst, evidence(h))

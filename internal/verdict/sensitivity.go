@@ -55,7 +55,7 @@ func (f *focused) chanceToCatch(g *group, trials int, focusShare float64) float6
 
 	rng, caught := rand.New(rand.NewPCG(1, 2)), 0.0
 	for range plays {
-		h := history{focusShare: focusShare}
+		h := track{focusShare: focusShare}
 		for n := 1; n <= trials || g.promising(&h) && h.sinceLoss < g.patience() && n <= mostTrials; n++ {
 			outcome := Tie
 			switch draw := rng.Float64(); {

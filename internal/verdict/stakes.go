@@ -23,14 +23,14 @@ const (
 
 // group is the base's cases, or those that the change adds.
 type group struct {
-	cases []*history
+	cases []*track
 	// share scales the shares of its bets, and broad is the value of the bet on all its trials.
 	share, broad float64
 	// quiet is true when most trials would tie if the edit were harmless, so that a loss says much.
 	quiet bool
 }
 
-func newGroups(all []history) []*group {
+func newGroups(all []track) []*group {
 	groups := []*group{{}, {}}
 	for i := range all {
 		g := groups[0]
@@ -87,12 +87,12 @@ func oneIf(condition bool) float64 {
 }
 
 // value is what a case's two bets are worth, with their shares.
-func (h *history) value() float64 {
+func (h *track) value() float64 {
 	return h.focusShare*bet(h.all, focusLosses) + h.rerunShare*SharpBet(h.later)
 }
 
 // lossesToGo is how many losses in a row would take one of the case's bets to a value.
-func (h *history) lossesToGo(value float64) int {
+func (h *track) lossesToGo(value float64) int {
 	reruns := math.Log(value/h.rerunShare/SharpBet(h.later)) / math.Log(2*sharpShare)
 	focus := math.Log(value/h.focusShare/bet(h.all, focusLosses)) / math.Log(2*focusLosses)
 	return max(1, int(math.Ceil(min(reruns, focus))))

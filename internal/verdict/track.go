@@ -14,8 +14,8 @@ const (
 	refusalChance, doubtChance = 0.005, 0.05
 )
 
-// history is a case's trials, sorted for rule 2.
-type history struct {
+// track is a case's trials, sorted for rule 2.
+type track struct {
 	// record steers the reruns. Its outcomes are as the bets read them, but a first trade is a loss.
 	record
 	Case
@@ -42,9 +42,9 @@ type history struct {
 	focusShare, rerunShare float64
 }
 
-// history reads a case. Seen holds the first pairs of answers of earlier cases, which make a twin of this one.
-func (r Rule) history(c Case, seen map[uint64]bool) history {
-	h := history{Case: c}
+// track reads a case. Seen holds the first pairs of answers of earlier cases, which make a twin of this one.
+func (r Rule) track(c Case, seen map[uint64]bool) track {
+	h := track{Case: c}
 	var watch Watch
 	read := make([]Trial, 0, len(c.Trials))
 	for i, t := range c.Trials {
@@ -96,11 +96,11 @@ func (r Rule) history(c Case, seen map[uint64]bool) history {
 }
 
 // samples reports whether the answers keep changing, as they would not behind a cache.
-func (h *history) samples() bool { return h.changes >= 2 }
+func (h *track) samples() bool { return h.changes >= 2 }
 
 // noteFailures tells a case that the model cannot answer under either text, which is left out, from
 // one that the new text makes it decline, which must not pass. It goes by the rates of all replies.
-func (h *history) noteFailures() {
+func (h *track) noteFailures() {
 	var old, new Replies
 	declined, early := 0, false
 	for _, t := range h.Trials {
@@ -149,12 +149,12 @@ func chanceOfSoFewAnswers(side, other Replies) (p float64) {
 	return math.Min(p, 1)
 }
 
-func (h *history) runnable() bool {
+func (h *track) runnable() bool {
 	return !h.failed && !h.starved && !h.cutShort && (!h.leftOut || h.retry)
 }
 
 // share is the part of the trials with an outcome that match.
-func (h *history) share(match func(Trial) bool) (sum float64) {
+func (h *track) share(match func(Trial) bool) (sum float64) {
 	for _, t := range h.done {
 		sum += oneIf(match(t))
 	}
@@ -164,19 +164,19 @@ func (h *history) share(match func(Trial) bool) (sum float64) {
 func neitherPasses(t Trial) bool { return t.NeitherPasses }
 
 // neverPasses allows for trials in which the judge gave no grade.
-func (h *history) neverPasses() bool {
+func (h *track) neverPasses() bool {
 	return h.share(neitherPasses) >= 0.5 && h.share(func(t Trial) bool { return t.NeitherPasses || t.Ungraded }) == 1
 }
 
 // blind reports whether harm would hardly show in the case.
-func (h *history) blind() bool {
+func (h *track) blind() bool {
 	return h.leftOut || h.neverPasses() || h.share(neitherPasses) > 0.5 ||
 		h.share(func(t Trial) bool { return t.Outcome == Abstain }) == 1
 }
 
 // failsChecks reports whether an added case has shown that it cannot pass.
 // After a failed call, fewer trials have to do.
-func (h *history) failsChecks() bool {
+func (h *track) failsChecks() bool {
 	if !h.Added || len(h.done) > 0 && !h.alwaysFailsOnBothSides() {
 		return false
 	}
@@ -185,7 +185,7 @@ func (h *history) failsChecks() bool {
 }
 
 // repeats reports whether the case kept losing with answers that the judge had seen.
-func (h *history) repeats(needed int) bool {
+func (h *track) repeats(needed int) bool {
 	total := h.first.plus(h.reruns)
 	if h.samples() && h.share(func(t Trial) bool { return t.Outcome == Old && t.Broke == 0 }) == 0 {
 		return false
