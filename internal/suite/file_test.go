@@ -34,7 +34,7 @@ func TestLoadFileReadsItsRepositoryAndNothingElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantFindings(t, s, "missing_attachment secret.txt", "missing_attachment link.txt")
-	if s.Cases[0].Context != "File docs/a.md:\n```\nshared\n```" || s.Path != given || s.Findings[0].Path != given {
+	if s.Cases[0].Context != "File docs/a.md:\n```\nshared\n```" || s.Findings[0].Path != given {
 		t.Errorf("suite = %+v", s)
 	}
 }

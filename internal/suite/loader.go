@@ -71,7 +71,7 @@ func (l *loader) finish(err error) (Suite, error) {
 	delete(l.texts, l.name)
 	includes := slices.AppendSeq(l.binary, maps.Keys(l.texts))
 	slices.Sort(includes)
-	l.suite.Path, l.suite.Includes = l.show(l.name), slices.Compact(includes)
+	l.suite.Includes = slices.Compact(includes)
 	l.suite.Findings = Fold(l.suite.Gaps)
 	return l.suite, nil
 }

@@ -63,7 +63,6 @@ type Options struct {
 
 // Suite is a file or a fixture directory, as it is understood.
 type Suite struct {
-	Path   string
 	Format Format
 	// Cases have unique ids. There may be none.
 	Cases []Case
