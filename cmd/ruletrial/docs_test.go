@@ -102,19 +102,32 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	testscript.Run(t, scripts(files...))
 }
 
-func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
-	page := read(t, root, "docs/commands.md") + read(t, root, "docs/reports.md") + read(t, root, "docs/draft.md")
-	page += strings.ReplaceAll(read(t, root, "docs/configuration.md"), "| `", "--")
+func TestEveryCommandIsInTheManual(t *testing.T) {
+	page := read(t, root, "docs/commands.md")
 	_, list, _ := strings.Cut(output(t, "--help"), "Available Commands:")
 	for _, command := range regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(list, -1) {
 		if name := command[1]; name != "help" && !strings.Contains(page, "`"+name) {
 			t.Errorf("the command %s is not in the manual", name)
 		}
-		for _, flag := range regexp.MustCompile(`(?m)^      --(?:judge-)?([a-z-]+)`).FindAllStringSubmatch(output(t,
-			command[1], "--help"), -1) {
-			if !strings.Contains(page, "--"+flag[1]) {
-				t.Errorf("%s --%s is not in the manual", command[1], flag[1])
-			}
+	}
+}
+
+// The two generated tables hold every flag, so a row for one anywhere else is a second copy.
+func TestOnlyTheGeneratedTablesListFlags(t *testing.T) {
+	generated := regexp.MustCompile(`(?s)<!-- Generated from.*?End of generated`)
+	for path, text := range manual(t) {
+		if row := regexp.MustCompile("(?m)^\\| `--.*").FindString(generated.ReplaceAllString(text, "")); row != "" {
+			t.Errorf("%s tabulates a flag: %s", path, row)
+		}
+	}
+}
+
+func TestTheReadmeLeadsToEveryPage(t *testing.T) {
+	readme := read(t, root, "README.md")
+	for path := range manual(t) {
+		if name := "docs/" + filepath.Base(path); strings.HasSuffix(filepath.ToSlash(path), name) &&
+			!strings.Contains(readme, "]("+name) {
+			t.Errorf("the README has no link to %s", name)
 		}
 	}
 }
@@ -139,16 +152,26 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	}
 }
 
-func TestTheReadmeShowsTheDemosRealComment(t *testing.T) {
+func TestTheReadmeShowsWhatTheDemosPrint(t *testing.T) {
+	t.Parallel()
 	dir, readme := t.TempDir(), read(t, root, "README.md")
 	output(t, "demo", "--out", dir)
-	comment, _, _ := strings.Cut(read(t, dir, "report.md"), "<details><summary>Pass rates")
-	for line := range strings.Lines(comment) {
-		if strings.TrimSpace(line) != "" && !strings.Contains(readme, "> "+line) {
-			t.Errorf("the README lacks: %s", line)
+	for shown, printed := range map[string]string{
+		`(?m)((?:^>.*\n)+)`:     read(t, dir, "report.md"),
+		"(?s)```diff\n(.*?)```": output(t, "demo", "fix"),
+		"(?s)```text\n(.*?)```": output(t, "demo", "audit"),
+	} {
+		block := regexp.MustCompile(shown).FindStringSubmatch(readme)
+		if block == nil {
+			t.Fatalf("the README has nothing like %s", shown)
+		}
+		for line := range strings.Lines(block[1]) {
+			if line = strings.TrimPrefix(line, "> "); line != ">\n" && !strings.Contains("\n"+printed, "\n"+line) {
+				t.Errorf("no demo prints this line of the README: %s", line)
+			}
 		}
 	}
-	if lines := strings.Count(readme, "\n"); lines >= 150 {
+	if lines := strings.Count(readme, "\n"); lines > 130 {
 		t.Errorf("the README has %d lines", lines)
 	}
 }

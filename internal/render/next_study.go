@@ -83,7 +83,7 @@ func afterRun(r *report.Run, sections []Section) Prose {
 	return atEase(&r.Header, sections)
 }
 
-const toApply = "Read the patch, and apply it if you agree."
+const toApply = "Read the patch, and take it only if you agree."
 
 func afterAudit(a *report.Audit, sections []Section) Prose {
 	rules, last := a.Rules(), a.LastAttempt()
