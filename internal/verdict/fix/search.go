@@ -167,7 +167,7 @@ func (s *search) tryProposals(hunks []int, bar *Candidate, spare int, stands fun
 // It looks further only while that is in doubt, and proves nothing.
 func (s *search) meets(c Candidate, bar *Candidate) bool {
 	// A shortfall in any case of reject or more is too much. One of accept or less in all is none.
-	stages := []struct{ trials, accept, reject int }{{3, -1, 3}, {6, 0, 4}, {12, 2, 3}}
+	stages := []struct{ trials, accept, reject int }{{3, -1, 3}, {6, 0, 4}, {12, 2, 5}, {24, 4, 5}}
 	for _, stage := range stages {
 		good := s.Screen(c, stage.trials)
 		want := slices.Repeat([]int{stage.trials}, len(good))
@@ -184,6 +184,9 @@ func (s *search) meets(c Candidate, bar *Candidate) bool {
 		}
 		if short >= stage.reject || short <= stage.accept {
 			return short <= stage.accept
+		} else if stage.trials == 12 && len(good) == 1 {
+			// Only several cases get the last stage: the widest of their gaps is often chance.
+			break
 		}
 	}
 	return false

@@ -60,3 +60,57 @@ func TestASearchEndsWithItsFirstProvedPatchOrItsLastProof(t *testing.T) {
 		}
 	}
 }
+
+// noisy is a lab of three cases and three hunks. The cases pass 85% of the time without hunk 1, and else 15%.
+type noisy struct {
+	*rand.Rand
+	good   map[Candidate]*[3][]int
+	proved Candidate
+}
+
+func (l *noisy) Propose([]int) ([]Candidate, bool) { return nil, false }
+
+func (l *noisy) Screen(c Candidate, trials int) (good []int) {
+	if l.good[c] == nil {
+		l.good[c] = &[3][]int{{0}, {0}, {0}}
+	}
+	for i, sums := range l.good[c] {
+		for len(sums) <= trials {
+			sums = append(sums, sums[len(sums)-1])
+			if (l.Float64() < 0.85) == (c&(1<<1) != 0) {
+				sums[len(sums)-1]++
+			}
+		}
+		l.good[c][i], good = sums, append(good, sums[trials])
+	}
+	return good
+}
+
+func (l *noisy) Prove(c Candidate) Outcome { l.proved = c; return Proved }
+
+func (l *noisy) Affords(int) bool { return true }
+
+func (l *noisy) Suspects() Suspects {
+	return Suspects{All: []int{0, 1, 2}, Blamed: []int{1}, Certain: []int{1}}
+}
+
+func (l *noisy) Revert(hunks []int) (c Candidate) {
+	for _, h := range hunks {
+		c |= 1 << h
+	}
+	return c
+}
+
+func TestNoiseSeldomCostsAHarmlessHunk(t *testing.T) {
+	const runs = 2000
+	wide := 0
+	for seed := range uint64(runs) {
+		l := &noisy{Rand: rand.New(rand.NewPCG(seed, 0)), good: map[Candidate]*[3][]int{}}
+		if Unblock(l); l.proved != l.Revert([]int{1}) {
+			wide++
+		}
+	}
+	if t.Logf("%d of %d runs took back more than the harmful hunk", wide, runs); wide > runs/12 {
+		t.Fail()
+	}
+}
