@@ -19,6 +19,9 @@ func (q Question) Rewritten(p Proposal) (map[int]string, error) {
 		}
 		// It ends as the hunk does, so that it joins no line, and a file with no last line end gets none.
 		was, text := q.Hunks[h.Number-1], strings.TrimRight(withLF(h.Text), "\n")
+		if q.repeats(was, text) {
+			return nil, errors.New("it repeats lines that the file has already")
+		}
 		model := was.Now
 		if model == "" {
 			model = was.Before
@@ -33,6 +36,30 @@ func (q Question) Rewritten(p Proposal) (map[int]string, error) {
 		return nil, errors.New("it rewrites no hunk")
 	}
 	return texts, nil
+}
+
+// repeats reports whether a hunk's new text is mostly lines that stand elsewhere in its file, as when a model
+// sends back the whole file. That passes a proof as the revert does, and leaves the rules in the file twice.
+func (q Question) repeats(h Hunk, text string) bool {
+	i := slices.IndexFunc(q.Files, func(f File) bool { return f.Path == h.Path })
+	if i < 0 {
+		return false
+	}
+	elsewhere := map[string]bool{}
+	for line := range strings.Lines(q.Files[i].Text) {
+		elsewhere[wordsOf(line).text] = true
+	}
+	for line := range strings.Lines(h.Now + "\n" + h.Before) {
+		elsewhere[wordsOf(line).text] = false
+	}
+	repeated, all := 0, 0
+	for line := range strings.Lines(text) {
+		letters := wordsOf(line).text
+		if all += len(letters); elsewhere[letters] {
+			repeated += len(letters)
+		}
+	}
+	return 2*repeated > all
 }
 
 // Edited returns the new text of each file that a proposal edits or describes anew, by path.

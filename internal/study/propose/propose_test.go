@@ -67,6 +67,20 @@ func TestARewriteEndsAsItsHunkDoes(t *testing.T) {
 	}
 }
 
+func TestARewriteMayNotRepeatItsFile(t *testing.T) {
+	const file = "# Rules\n\n- Always verify a deploy.\n- Never hedge.\n- Use tabs.\n"
+	q := Question{Files: []File{{Path: "AGENTS.md", Text: file}},
+		Hunks: []Hunk{{Path: "AGENTS.md", Now: "- Never hedge.\n"}}}
+	for text, refused := range map[string]bool{
+		"* always verify a deploy": true, strings.Replace(file, "Never", "Seldom", 1): true,
+		"- Never hedge.\n- But verify.": false, "- Hedge only on deploys.\n\n- Use tabs.": false, "": false,
+	} {
+		if _, err := q.Rewritten(Proposal{Hunks: []NewHunk{{1, text}}}); (err != nil) != refused {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 func TestProposalsAreFoundInAReply(t *testing.T) {
 	const one = `{"reason": "r", "edits": [{"replace": "x"}]}`
 	for reply, want := range map[string]int{
