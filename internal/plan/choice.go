@@ -74,7 +74,7 @@ func (p *Plan) keepCases(globs []string) error {
 			}
 		}
 		if !found {
-			return unknownCase(glob, ids)
+			return diag.Hint(fmt.Errorf("%q matches no case", glob), "%s", p.remedyFor(glob, ids, matches))
 		}
 	}
 	for i := range p.Targets {
@@ -85,14 +85,22 @@ func (p *Plan) keepCases(globs []string) error {
 	return nil
 }
 
-func unknownCase(glob string, ids []string) error {
-	remedy := "there are no cases yet: write some, or have `ruletrial draft` write them"
-	if near := document.Nearest(glob, ids); near != "" {
-		remedy = fmt.Sprintf("did you mean %q?", near)
-	} else if len(ids) > 0 {
-		remedy = "the cases are " + document.Some(ids, 8)
+// remedyFor says what to do about a glob that matches none of the ids that run.
+func (p *Plan) remedyFor(glob string, ids []string, matches func(string) bool) string {
+	for _, f := range p.Findings {
+		if slices.ContainsFunc(f.Cases, matches) || len(ids) == 0 && f.Code == SuiteWithoutTarget {
+			return f.Place() + ": " + f.Message
+		}
 	}
-	return diag.Hint(fmt.Errorf("%q matches no case", glob), "%s", remedy)
+	switch near := document.Nearest(glob, ids); {
+	case near != "":
+		return fmt.Sprintf("did you mean %q?", near)
+	case len(ids) > 0:
+		return "the cases are " + document.Some(ids, 8)
+	case len(p.planner.opts.Paths) > 0:
+		return "these paths have no cases: leave them out, or have `ruletrial draft` write some"
+	}
+	return "there are no cases yet: write some, or have `ruletrial draft` write them"
 }
 
 // narrow keeps what Options.Paths asks for.

@@ -37,9 +37,10 @@ func (p *planner) noteOrphans(claimed []loaded, was, now editedSuites) {
 		if known[l.path] || count == 0 {
 			continue
 		}
-		why := "no skill is called " + suite.Quote(l.Skills)
+		why, remedy := "no skill is called "+suite.Quote(l.Skills), "Move it"
 		if l.home == inCasesDir {
 			why = "no instructions apply to " + path.Clean(l.dir) + "/"
+			remedy = "Give that folder an AGENTS.md that is not empty, move the suite"
 		} else if l.home == asStep {
 			why = "its skill_md is not among the instructions"
 		} else if len(l.Skills) == 0 {
@@ -47,8 +48,8 @@ func (p *planner) noteOrphans(claimed []loaded, was, now editedSuites) {
 		}
 		p.findings = append(p.findings, diag.Diagnostic{Path: l.path, Line: 1, Level: diag.Warning,
 			Code: SuiteWithoutTarget, Cases: ids, Counts: diag.Counts{suite.CountLeftOut: count},
-			Message: fmt.Sprintf("Nothing runs this suite of %s: %.300s. Move it, or name it under targets in %s.",
-				countCases(count), why, config.FileName)})
+			Message: fmt.Sprintf("Nothing runs this suite of %s: %.300s. %s, or name it under targets in %s.",
+				countCases(count), why, remedy, config.FileName)})
 	}
 }
 
