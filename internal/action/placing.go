@@ -28,7 +28,7 @@ func place(f patch.File, head []byte, diff string) ([]replacement, render.Obstac
 	}
 	tested, proved := f.Texts()
 	inHead, _ := patch.File{Old: head}.Texts()
-	l := layout{lines: slices.Collect(strings.Lines("\n" + terminated(inHead))),
+	l := layout{lines: slices.Collect(strings.Lines("\n" + instructions.Terminated(inHead))),
 		runs: runsOf(diff), edited: map[int]bool{}}
 	if bytes.HasPrefix(head, []byte("\ufeff")) {
 		delete(l.runs, 1) // Replacing it could drop the byte-order mark.
@@ -55,17 +55,10 @@ func place(f patch.File, head []byte, diff string) ([]replacement, render.Obstac
 	return placed, ""
 }
 
-func terminated(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
-}
-
 // replacements returns the runs of lines that differ. One that only adds lines ends before it starts.
 func replacements(from, to string) (all []replacement) {
-	from = terminated(from)
-	for _, e := range instructions.Edits(from, terminated(to)) {
+	from = instructions.Terminated(from)
+	for _, e := range instructions.Edits(from, instructions.Terminated(to)) {
 		all = append(all, replacement{1 + strings.Count(from[:e.Start], "\n"), strings.Count(from[:e.End], "\n"), e.New})
 	}
 	return all
