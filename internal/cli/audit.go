@@ -58,8 +58,8 @@ func (a *app) runAudit(ctx context.Context, o *jobOptions, paths []string, write
 
 // howToApply returns the step that applies a patch which was not written.
 func howToApply(o *jobOptions, repo *gitrev.Repo) string {
-	if step := applySaved(o, repo, bundle.TrimPatch); step != "" {
-		return step
+	if command := applySaved(o, repo, bundle.TrimPatch); command != "" {
+		return "To apply the patch: " + command
 	}
 	step := "To apply the patch, run this again with --write. --out DIR saves it as trim.patch."
 	if o.head != "" {

@@ -338,7 +338,7 @@ func TestADraftMarksWhatFailsTodayAndWhatPassesAnyway(t *testing.T) {
 	s := mixedStudio(t)
 	_, printed := s.draft(0, "--count", "4", "--price", "1,2")
 	s.says(printed, "good answer passes one", "failing answer fails today two", "acts agent run passes four",
-		"idle answer passes with no instructions three", `contains "beta" failed`, "ruletrial fix --case failing",
+		"idle answer passes with no instructions three", `1 answer did not say "beta"`, "ruletrial fix --case failing",
 		"Cost: $")
 	var marks []string
 	for _, c := range s.suite(".ruletrial/cases.json") {

@@ -98,14 +98,20 @@ func (a *app) printPatch(o *jobOptions, diff string) error {
 }
 
 func (a *app) sayHowToFix(o *jobOptions, repo *gitrev.Repo, p *report.FixPatch) {
+	const apply = "Next: Read the patch, and apply it with `%s`."
 	outside := func(f report.PatchedFile) bool { return !strings.HasPrefix(f.Path, repo.Prefix) }
-	switch step := applySaved(o, repo, bundle.FixPatch); {
+	switch saved := applySaved(o, repo, bundle.FixPatch); {
 	case a.inScratch:
-	case step != "":
-		say(a.stderr, "%s", step)
-	case slices.ContainsFunc(p.Files, outside):
-		say(a.stderr, "The patch has files outside this folder, which git apply passes over here. Use: %s", gitApply(repo))
+	case saved != "":
+		say(a.stderr, apply, saved)
+	case o.json:
 	case a.isTerminal(a.stdout) && o.head == "":
-		say(a.stderr, "To apply it, run this again with --write. That pays for a new proof, and little else.")
+		say(a.stderr, "Next: Read the patch, and run this again with `--write` to apply it. "+
+			"That pays for a new proof, and little else.")
+	case slices.ContainsFunc(p.Files, outside):
+		say(a.stderr, apply+" Here a plain `git apply` passes over the files outside this folder, and says nothing.",
+			gitApply(repo)+" < FILE")
+	default:
+		say(a.stderr, apply, "git apply")
 	}
 }

@@ -144,3 +144,29 @@ func TestFixDescribesASkillAndLeavesItsNeighbourItsRequests(t *testing.T) {
 		t.Errorf("the proposer was asked: %s", s.questions[0])
 	}
 }
+
+func TestFixStartsNoSearchWhoseProofCannotBePaid(t *testing.T) {
+	s := failing(cases("f", 3, "checks: {contains: [good]}"))
+	r := s.fix(t, "--case", "f*", "--max-calls", "70")
+	r.endsWith(t, report.FixIncomplete, 1, "3 failing cases takes over 60 calls, and max-calls leaves 55",
+		"Next: Choose fewer cases")
+	if r.Usage.Calls != 3*fix.FirstLook {
+		t.Errorf("%d calls", r.Usage.Calls)
+	}
+}
+
+func TestFixSaysWhyAChosenCaseDoesNotRun(t *testing.T) {
+	s := failing(cases("f", 1, "checks: {contains: [good]}"))
+	s.fix(t, "--case", "f0", "--dry-run")
+	says := func(want string, args ...string) {
+		t.Helper()
+		if said := s.fails(t, append([]string{"fix", "--case", "f0"}, args...)...); !strings.Contains(said, want) {
+			t.Errorf("want %q:\n%s", want, said)
+		}
+	}
+	s.repo.Write(gittest.Files{"skills/a/SKILL.md": "---\nname: a\ndescription: Ships.\n---\nShip.\n"})
+	says("these paths have no cases", "skills/a")
+	s.repo.Write(gittest.Files{"AGENTS.md": "\n"})
+	says(suitePath + ":1: Nothing runs this suite of 1 case")
+	says("an AGENTS.md that is not empty")
+}

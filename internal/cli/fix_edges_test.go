@@ -115,6 +115,9 @@ func TestFixKeepsToItsLimits(t *testing.T) {
 	if r.endsWith(t, report.FixIncomplete, 1, "Raise max-calls"); r.Usage.Calls > 30 {
 		t.Errorf("%d calls", r.Usage.Calls)
 	}
+	if strings.Contains(r.views["stderr"], "warning:") {
+		t.Errorf("the limit is told more than once:\n%s", r.views["stderr"])
+	}
 	r = s.fix(t, "--max-calls", "70", "--no-cache", "--price", "1,4", "--judge-price", "1,4")
 	r.offers(t, report.Revert)
 	r.says(t, "no room to prove a rewrite", "$0.0")

@@ -140,7 +140,13 @@ func TestFixPrintsAPatchAndWritesOnlyWhenTold(t *testing.T) {
 	s.holds(t, "AGENTS.md", ruleList(9, threeHunks("care")))
 
 	s.repo.Write(s.edit)
-	s.fix(t, "--write").offers(t, report.Rewrite)
+	written := s.fix(t, "--write")
+	written.offers(t, report.Rewrite)
+	for want, run := range map[string]fixRun{"apply it with `git apply ": r, "Next: Read the edit": written} {
+		if run.says(t, want); strings.Count(run.views["stderr"], "Next:") != 1 {
+			t.Errorf("more than one next step:\n%s", run.views["stderr"])
+		}
+	}
 	s.holds(t, "AGENTS.md", ruleList(9, threeHunks("care")))
 	// The call for a map is rejected in this scene, and so never cached.
 	if after := s.check(t); after.code != 0 || after.Usage.Calls > 1 {

@@ -15,6 +15,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/model/cache"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/render"
 	"github.com/ruletrial/ruletrial/internal/render/bundle"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -106,7 +107,7 @@ func (a *app) runJob(
 	case o.json:
 		err = report.Encode(a.stdout, r)
 	case o.patchOnStdout:
-		err = a.summarize(a.stderr, r)
+		err = render.BeforePatch(a.stderr, r, a.hasColor(a.stderr))
 	default:
 		err = a.summarize(a.stdout, r)
 	}

@@ -42,7 +42,7 @@ func gitApply(repo *gitrev.Repo) string {
 	return "git -C " + strings.Repeat("../", strings.Count(repo.Prefix, "/")) + ".. apply"
 }
 
-// applySaved returns the step that applies the patch which --out has saved under a name, or "".
+// applySaved returns the command that applies the patch which --out has saved under a name, or "".
 func applySaved(o *jobOptions, repo *gitrev.Repo, name string) string {
 	saved := filepath.Join(o.out, name)
 	if !filepath.IsAbs(saved) {
@@ -55,5 +55,5 @@ func applySaved(o *jobOptions, repo *gitrev.Repo, name string) string {
 	if o.out == "" || err != nil {
 		return ""
 	}
-	return "To apply the patch: " + gitApply(repo) + " " + word
+	return gitApply(repo) + " " + word
 }

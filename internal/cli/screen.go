@@ -19,8 +19,10 @@ func (a *app) isTerminal(w io.Writer) bool {
 }
 
 func (a *app) summarize(w io.Writer, r report.Report) error {
-	return render.Terminal(w, r, a.isTerminal(w) && a.env.Get("NO_COLOR") == "")
+	return render.Terminal(w, r, a.hasColor(w))
 }
+
+func (a *app) hasColor(w io.Writer) bool { return a.isTerminal(w) && a.env.Get("NO_COLOR") == "" }
 
 func (a *app) warnOf(findings []diag.Diagnostic) {
 	for _, f := range findings {

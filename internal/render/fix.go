@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
 	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
@@ -43,7 +41,6 @@ func fixSheet(f *report.Fix) (sheet Sheet) {
 		sheet.Headline = fixForecast(f)
 	case f.Result == report.Fixed:
 		sheet.Title, sheet.Tone, sheet.Headline = "Fix proved", Good, FixSummary(f)
-		sheet.Next = say(toApply)
 	case f.Result == report.NothingToFix:
 		sheet.Title, sheet.Tone, sheet.Headline = "Nothing to fix", Good, nothingToFix(f)
 	case f.Result == report.NotARegression:
@@ -54,9 +51,10 @@ func fixSheet(f *report.Fix) (sheet Sheet) {
 		sheet.Title, sheet.Headline = "Incomplete", fixShortfall(f)
 	}
 	if f.Strict && f.Check != nil {
-		sheet.Headline += " This is by the confirm policy. Yours is strict, under which one lost trial blocks an edit, " +
-			"so check can still fail by chance: set `policy: confirm`."
+		sheet.Headline += " This is by the confirm policy. Yours is strict, under which one lost trial " +
+			"blocks an edit, so check can still fail."
 	}
+	sheet.Next = afterFix(f, sheet.Sections)
 	return sheet
 }
 
@@ -78,22 +76,21 @@ func FixSummary(f *report.Fix) string {
 	return text
 }
 
-// AfterWriting says what follows a patch that has been written to the work tree.
-func AfterWriting(f *report.Fix) Prose {
-	step := say("Read the edit, and run {} to confirm it.", checkOf(f.Origin).prose())
-	if f.Check == nil {
-		return step.then(say("Commit it together with any case that is new."))
+// goalIDs lists the cases that a patch is for.
+func goalIDs(f *report.Fix) (ids []string) {
+	for _, c := range f.Cases {
+		if !c.PassesAlready() && !slices.Contains(ids, c.Spec.ID) {
+			ids = append(ids, c.Spec.ID)
+		}
 	}
-	return step
+	return ids
 }
 
-// goalNames lists the cases that a patch is for, and says whether there is one.
+// goalNames names those cases, and says whether there is one.
 func goalNames(f *report.Fix) (string, bool) {
-	var ids []string
-	for _, c := range f.Cases {
-		if id := Name(c.Spec.ID); !c.PassesAlready() && !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
+	ids := goalIDs(f)
+	for i, id := range ids {
+		ids[i] = Name(id)
 	}
 	if len(ids) > 3 {
 		return words.Count(len(ids), "case"), false
@@ -120,8 +117,8 @@ func candidateName(c report.FixCandidate, files []report.PatchedFile) string {
 func fixForecast(f *report.Fix) string {
 	limit := fmt.Sprintf(" Expect some hundreds of calls in all, and never more than max-calls, %s.",
 		words.Number(f.Budget.MaxCalls))
-	proof := fmt.Sprintf("A proof takes about %d trials for each, and the gate on the whole suite; there are %d at most.",
-		2*fix.ProofTrials, fix.MostProofs)
+	proof := fmt.Sprintf("A proof takes about %d trials for each, and the gate on the whole suite; "+
+		"there are %d at most.", 2*fix.ProofTrials, fix.MostProofs)
 	switch {
 	case f.Check == nil:
 		return fmt.Sprintf("%s would be answered %d times, in up to %s. For those that fail, a model would propose "+
@@ -136,7 +133,6 @@ func fixForecast(f *report.Fix) string {
 }
 
 func nothingToFix(f *report.Fix) string {
-	const chosen = " For a case that fails, run `ruletrial fix --case ID`."
 	switch {
 	case f.Check == nil && len(f.Cases) == 1:
 		return fmt.Sprintf("Nothing to fix: %s already passes, in %d trials of %[2]d.",
@@ -145,38 +141,21 @@ func nothingToFix(f *report.Fix) string {
 		return fmt.Sprintf("Nothing to fix: all %s already pass, in %d trials each.", words.Count(len(f.Cases), "case"),
 			fix.FirstLook)
 	case len(f.Check.Targets) == 0:
-		return "Nothing to fix: no instructions differ from the base." + chosen
+		return "Nothing to fix: no instructions differ from the base."
 	case f.Check.Verdict == verdict.NotEvaluated && f.Budget.FirstRound == 0:
-		return "Nothing to fix: the change has no cases, so nothing blocks it. Have `ruletrial draft` write some."
+		return "Nothing to fix: the change has no cases, so nothing blocks it."
+	case f.Strict:
+		return fmt.Sprintf("Nothing to fix: no case is confirmed worse (%s).", Label(f.Check.Verdict))
 	}
-	return fmt.Sprintf("Nothing to fix: the change is not blocked (%s).", Label(f.Check.Verdict)) + chosen
+	return fmt.Sprintf("Nothing to fix: the change is not blocked (%s).", Label(f.Check.Verdict))
 }
 
 func notARegression(g *report.Gate) string {
-	ids := derive.FailingAdded(g)
-	if ids == nil {
-		return fmt.Sprintf("No patch: the verdict is %s, which fail-on lists, and no case regressed. "+
-			"`ruletrial check` says what is missing.", Label(g.Verdict))
+	if ids := derive.FailingAdded(g); ids != nil {
+		return fmt.Sprintf("No patch: this change adds %s whose checks fail under the old text too, so no revert helps.",
+			words.Count(len(ids), "case"))
 	}
-	text := fmt.Sprintf("No patch: this change adds %s whose checks fail under the old text too, so no revert helps. "+
-		"Correct the checks, or have a rule proposed: `%s`.", words.Count(len(ids), "case"), fixCases(ids...))
-	if g.Verdict == verdict.Regression {
-		text += " Then run `ruletrial fix` again, for the cases that regressed."
-	}
-	return text
-}
-
-// fixCases returns the command that looks for an edit for some cases.
-func fixCases(ids ...string) string {
-	command := "ruletrial fix"
-	for _, id := range ids[:min(len(ids), 5)] {
-		word, err := syntax.Quote(id, syntax.LangBash)
-		if err != nil {
-			word = "ID"
-		}
-		command += " --case " + word
-	}
-	return command
+	return fmt.Sprintf("No patch: the verdict is %s, which fail-on lists, and no case regressed.", Label(g.Verdict))
 }
 
 func notProved(f *report.Fix) string {
@@ -189,13 +168,7 @@ func notProved(f *report.Fix) string {
 	} else if slices.ContainsFunc(f.Candidates, screened) {
 		why = "with each patch that was tried, a case still fails"
 	}
-	next := "Edit the lines yourself, or change the case if the new behaviour is meant."
-	if names, one := goalNames(f); f.Check == nil && one {
-		next = "Another --seed asks for other proposals. To read the answers to " + names + ", use `ruletrial run --case`."
-	} else if f.Check == nil {
-		next = "Cases that need different rules are fixed one at a time. Another --seed asks for other proposals."
-	}
-	return "No fix is proved: " + why + ". " + next
+	return "No fix is proved: " + why + "."
 }
 
 // proofFault says why a proof failed.
@@ -244,22 +217,31 @@ func failureIn(p report.FixProof) string {
 }
 
 func fixShortfall(f *report.Fix) string {
-	switch {
+	switch tooMany := f.Setback(report.NoRoomToProve); {
 	case f.Stopped != nil || f.Status != report.Completed:
 		return "No fix is proved."
+	case tooMany != nil:
+		return "No fix was looked for: " + tooMany.Message + "."
 	case LimitReached(&f.Header):
-		return fmt.Sprintf("No fix is proved: the budget ended first. Raise %s.", Limit(&f.Header))
+		return "No fix is proved: the budget ended first."
 	case f.Check != nil && f.Check.Verdict == verdict.Incomplete:
-		return "No fix was looked for: the check is incomplete. `ruletrial check` says why."
+		return "No fix was looked for, since the check is incomplete. " + Headline(f.Check)
 	case f.Check == nil && len(f.Cases) == 0:
 		return noCases
+	case refusedRevert(f) != "":
+		return "No fix is proved: the change cannot be taken back: " + refusedRevert(f) + "."
 	}
+	return "No fix is proved: calls failed."
+}
+
+// refusedRevert says why some revert could not be tried, or is "".
+func refusedRevert(f *report.Fix) string {
 	for _, c := range f.Candidates {
 		if c.Kind == report.Revert && c.Refused != "" {
-			return "No fix is proved: the change cannot be taken back: " + strings.TrimSuffix(c.Refused, ".") + "."
+			return strings.TrimSuffix(c.Refused, ".")
 		}
 	}
-	return "No fix is proved: calls failed. Run it again."
+	return ""
 }
 
 // fixBlocks shows a proved patch. On a terminal the command prints it.

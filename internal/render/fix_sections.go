@@ -58,8 +58,15 @@ func fixSection(f *report.Fix, target string) Section {
 	default:
 		s.Label = words.Count(goals, "case") + " regressed"
 	}
-	if slices.ContainsFunc(f.Candidates, func(c report.FixCandidate) bool { return c.Kind != report.Revert }) {
-		s.Summary = "The proposer saw " + cmp.Or(words.List(seen), "none of these cases") + ". " + heldOut(f, target, held)
+	// What the proposer saw has no bearing on a revert.
+	proposed := slices.ContainsFunc(f.Candidates, func(c report.FixCandidate) bool { return c.Kind != report.Revert })
+	if proposed && (f.Patch == nil || f.Patch.Kind != report.Revert) {
+		s.Summary = "The proposer saw " + cmp.Or(words.List(seen), "none of these cases") + ". " +
+			heldOut(f, target, held)
+	}
+	if len(s.Rows) > 1 {
+		s.Notes = append(s.Notes, diag.Diagnostic{Level: diag.Notice,
+			Message: "Recovery is confirmed for these cases together, and not for each alone."})
 	}
 	return s
 }
@@ -99,13 +106,15 @@ func heldOut(f *report.Fix, target string, held []string) string {
 
 // fixRow has a case's trials: those of the proof's gate if it is fixed, and else those that show it failing.
 func fixRow(f *report.Fix, c report.FixCase) CaseRow {
-	row := CaseRow{Name: Name(c.Spec.ID), Case: c.Spec, Mark: Failing, Status: Lost, Trials: derive.TrialsOf(f.Check, c)}
+	row := CaseRow{Name: Name(c.Spec.ID), Case: c.Spec, Mark: Failing, Status: Lost}
 	if f.Patch != nil && !c.PassesAlready() {
-		row.Mark, row.Status, row.Score, row.Trials = Passing, Fixed, string(Fixed), derive.TrialsOf(f.LastProof().Gate, c)
+		row.Mark, row.Status, row.Score = Passing, Fixed, string(Fixed)
+		row.Trials = derive.TrialsOf(f.LastProof().Gate, c)
 		return row
 	} else if c.Before != nil {
 		return scoreRow(*c.Before, c.Spec, fix.FirstLook)
 	}
+	row.Trials = derive.TrialsOf(f.Check, c)
 	var tally verdict.Tally
 	for _, t := range row.Trials {
 		tally.Add(t.Better)
@@ -135,7 +144,7 @@ func recoveryRow(f *report.Fix, c report.FixCase) Row {
 		}
 		return fmt.Sprintf("%d of %d pass", r.Passed, r.Total())
 	}
-	// The patched text is the old side there. An answer that wins by its checks gets no grades, but has some in the gate.
+	// The patched text is the old side there. An answer that wins by its checks is graded only in the gate.
 	with := passed(report.Old)
 	if good, trials := derive.PassesWith(f.LastProof(), c); c.Before != nil && trials > 0 {
 		with = fmt.Sprintf("%d of %d pass", good, trials)
@@ -169,17 +178,21 @@ func searchSection(f *report.Fix) Section {
 		note(diag.Notice, "Of %s, %s did not help enough in the screening.",
 			words.Count(written, "proposal"), words.Number(short))
 	}
+	// The headline tells of a run that was ended. Each step that then failed would only say it again.
+	ended := f.Patch == nil && (f.Stopped != nil || LimitReached(&f.Header))
 	for _, p := range f.Proofs {
 		switch name := candidateName(f.Candidates[p.Candidate], p.Files); p.Outcome {
 		case fix.Proved:
 		case fix.Incomplete:
-			note(diag.Warning, "The proof of a patch that %s was cut short: %s.", name, proofFault(f, p))
+			if !ended {
+				note(diag.Warning, "The proof of a patch that %s was cut short: %s.", name, proofFault(f, p))
+			}
 		default:
 			note(diag.Notice, "A patch that %s failed its proof: %s.", name, proofFault(f, p))
 		}
 	}
-	for _, d := range f.Setbacks {
-		switch why := strings.TrimSuffix(d.Message, "."); d.Code {
+	for i := 0; !ended && i < len(f.Setbacks); i++ {
+		switch why := strings.TrimSuffix(f.Setbacks[i].Message, "."); f.Setbacks[i].Code {
 		case report.ProposalFailed:
 			note(diag.Warning, "A call for proposals gave none: %s.", why)
 		case report.ScreeningFailed:
@@ -209,7 +222,7 @@ func searchSection(f *report.Fix) Section {
 		note(diag.Notice, "The gate passed it on %s.", words.List(tried))
 	}
 	if bare != nil {
-		note(diag.Warning, "It also changes what these load, and they have no cases: %s.", words.List(bare))
+		note(diag.Warning, "With it these still differ from the base, and no case tests that: %s.", words.List(bare))
 	}
 	return s
 }

@@ -12,6 +12,7 @@ import (
 // The next steps that the studies share.
 const (
 	toInstruct = "Run it in a repository that has instructions, or name their files under targets in `.ruletrial.yml`."
+	toApply    = "Read the patch, and take it only if you agree."
 	toGrade    = "Give the cases checks, or set judge-model to a model that grades."
 )
 
@@ -82,8 +83,6 @@ func afterRun(r *report.Run, sections []Section) Prose {
 	}
 	return atEase(&r.Header, sections)
 }
-
-const toApply = "Read the patch, and take it only if you agree."
 
 func afterAudit(a *report.Audit, sections []Section) Prose {
 	rules, last := a.Rules(), a.LastAttempt()

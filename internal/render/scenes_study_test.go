@@ -24,7 +24,7 @@ func stored[T report.Study](t *testing.T, name string, changes ...func(T)) T {
 	return s
 }
 
-// studies has a report for the ways in which run, audit and history end.
+// studies has a report for the ways in which run, audit, history and fix end.
 func studies(t *testing.T) map[string]report.Report {
 	bare := []diag.Diagnostic{{Code: plan.NoSuite, Path: ".ruletrial/cases.json"}}
 	return map[string]report.Report{
@@ -52,6 +52,20 @@ func studies(t *testing.T) map[string]report.Report {
 		}),
 		"history-no-cases": &report.History{Header: headerOf(report.HistoryKind),
 			Targets: []report.HistoryTarget{{Path: "AGENTS.md", Reasons: bare}}},
+
+		"fix":      stored[*report.Fix](t, "fix"),
+		"fix-case": stored[*report.Fix](t, "fix-case"),
+		"fix-not-proved": stored(t, "fix-case", func(f *report.Fix) {
+			f.Result, f.Patch, f.Proofs = report.NotProved, nil, nil
+		}),
+		"fix-no-changes": &report.Fix{Header: headerOf(report.FixKind), Result: report.NothingToFix,
+			Check: scenes()["no-changes"]},
+		"fix-inconclusive": &report.Fix{Header: headerOf(report.FixKind), Result: report.NothingToFix,
+			Check: scenes()["inconclusive-judge"]},
+		"fix-failed-checks": &report.Fix{Header: headerOf(report.FixKind), Result: report.NotARegression,
+			Check: scenes()["failed-checks"]},
+		"fix-incomplete-check": &report.Fix{Header: headerOf(report.FixKind), Result: report.FixIncomplete,
+			Check: scenes()["incomplete-call"]},
 	}
 }
 

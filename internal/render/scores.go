@@ -20,11 +20,7 @@ func scoreRow(s report.CaseScore, c suite.Case, planned int) CaseRow {
 		Case: c, Trials: s.Evidence}
 	var remarks []string
 	for _, f := range s.Shortfalls[:min(len(s.Shortfalls), 2)] {
-		if f.Check == "" {
-			remarks = append(remarks, fmt.Sprintf(`"%s" unmet in %d`, words.Clip(f.Text, 120), f.Answers))
-		} else {
-			remarks = append(remarks, fmt.Sprintf(`%s "%s" failed in %d`, f.Check, words.Clip(f.Text, 120), f.Answers))
-		}
+		remarks = append(remarks, shortfall(f))
 	}
 	if more := len(s.Shortfalls) - len(remarks); more > 0 {
 		remarks = append(remarks, fmt.Sprintf("%d more", more))
@@ -56,6 +52,23 @@ func scoreRow(s report.CaseScore, c suite.Case, planned int) CaseRow {
 		row.Status = NotGraded
 	}
 	return row
+}
+
+// misses has what an answer did that fails a check, where a few words say that.
+var misses = map[suite.CheckKind]string{
+	suite.Contains: "did not say", suite.IContains: "did not say", suite.NotContains: "said", suite.NotIContains: "said",
+	suite.Triggers: "did not pick", suite.NotTriggers: "picked", suite.Ran: "did not run", suite.NotRan: "ran",
+	suite.Read: "did not read", suite.Wrote: "did not write", suite.NotWrote: "wrote",
+}
+
+// shortfall words a check or a criterion that some answers miss.
+func shortfall(f report.Shortfall) string {
+	text := words.Clip(f.Text, 120)
+	if f.Check == "" {
+		return fmt.Sprintf(`"%s" unmet in %d`, text, f.Answers)
+	}
+	return fmt.Sprintf(`%s %s "%s"`, words.Count(f.Answers, "answer"),
+		cmp.Or(misses[suite.CheckKind(f.Check)], "failed the check "+f.Check), text)
 }
 
 // failedCalls is a warning that tells of the first failed call among some cases, or nothing.

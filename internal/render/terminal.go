@@ -76,6 +76,17 @@ func Terminal(w io.Writer, r report.Report, color bool) error {
 	return err
 }
 
+// BeforePatch is Terminal for a command that goes on to print the report's patch, and then names the next step itself.
+func BeforePatch(w io.Writer, r report.Report, color bool) error {
+	t, sheet := &terminal{color: color, first: once()}, SheetOf(r)
+	if f, ok := r.(*report.Fix); ok && f.Patch != nil {
+		sheet.Next = nil
+	}
+	t.sheet(sheet)
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
 func (t *terminal) gate(g *report.Gate) {
 	for _, target := range WorstFirst(g) {
 		t.target(g, target)

@@ -66,7 +66,17 @@ const (
 	ScreeningFailed diag.Code = "screening_failed"
 	// NoRoomToRewrite is a budget that holds the proof of a revert, and not that of a rewrite before it.
 	NoRoomToRewrite diag.Code = "no_room_to_rewrite"
+	// NoRoomToProve is a budget that cannot hold one proof for all the chosen cases that fail.
+	NoRoomToProve diag.Code = "no_room_to_prove"
 )
+
+// Setback returns the first with a code, or nil.
+func (f *Fix) Setback(code diag.Code) *diag.Diagnostic {
+	if i := slices.IndexFunc(f.Setbacks, func(d diag.Diagnostic) bool { return d.Code == code }); i >= 0 {
+		return &f.Setbacks[i]
+	}
+	return nil
+}
 
 // FixCase is a case that regressed, or that was chosen.
 type FixCase struct {

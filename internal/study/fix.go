@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"math"
 	"slices"
 	"sync"
 
@@ -115,18 +114,6 @@ func newFixing(ctx context.Context, change gate.Job) *fixing {
 	return q
 }
 
-// withRest returns the settings with the limits that a gate has left. Neither falls to 0, which means no limit.
-func withRest(s *config.Settings, spent *report.Gate) *config.Settings {
-	rest := *s
-	if s.MaxCalls > 0 {
-		rest.MaxCalls = max(s.MaxCalls-spent.Usage.Calls, 1)
-	}
-	if cost := spent.Usage.CostUSD; s.MaxCost > 0 && cost != nil {
-		rest.MaxCost = max(math.Floor((s.MaxCost-*cost)*1e6), 1) / 1e6
-	}
-	return &rest
-}
-
 func (q *fixing) ask(ctx context.Context) (report.Report, error) {
 	r, err := conduct(ctx, q.Job, func(experiment.Job) question { return q })
 	return r, cmp.Or(err, q.err)
@@ -157,7 +144,9 @@ func (q *fixing) run() {
 	switch q.everyTarget, q.err = survey.Targets, err; {
 	case err != nil:
 	case q.forCases():
-		fix.Mend(q)
+		if q.canProveCases() {
+			fix.Mend(q)
+		}
 	default:
 		if q.err = q.takeUpChange(); q.err == nil {
 			fix.Unblock(q)

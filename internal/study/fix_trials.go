@@ -269,24 +269,3 @@ func (q *fixing) watch(g *report.Gate) {
 		}
 	}
 }
-
-// Affords implements [fix.Lab].
-func (q *fixing) Affords(proofs int) bool {
-	var goals plan.Target
-	for _, g := range q.goals {
-		if g.screened {
-			goals.Cases = append(goals.Cases, g.Case)
-		}
-	}
-	// A proof has the goals' trials twice, and two gates.
-	calls := proofs * (experiment.BudgetAlone(q.Settings, 4*fix.ProofTrials, goals).Planned() +
-		experiment.Budget(q.Settings, q.Plan.Targets...).Needed)
-	s, used := q.Settings, q.executor.Usage()
-	short := s.MaxCalls > 0 && used.Calls+calls > s.MaxCalls ||
-		s.MaxCost > 0 && used.CostUSD != nil && used.Calls > 0 &&
-			*used.CostUSD*float64(used.Calls+calls)/float64(used.Calls) > s.MaxCost
-	if short {
-		q.setback(diag.Diagnostic{Code: report.NoRoomToRewrite, Level: diag.Warning})
-	}
-	return !short
-}
