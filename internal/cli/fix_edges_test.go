@@ -196,3 +196,11 @@ func TestVerifyDerivesAFixAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) { s.fails(t, "verify", saved) })
 	}
 }
+
+func TestFixLeavesNoBlankLineAtTheEndOfAFileThatWasEmptied(t *testing.T) {
+	s := failing(cases("f", 1, "checks: {contains: [good]}"))
+	s.base = gittest.Files{"AGENTS.md": "- HELP.\n\n# More\n\n- Other.\n", suitePath: s.edit[suitePath]}
+	s.edit, s.proposer = gittest.Files{"AGENTS.md": ""}, rewriting()
+	s.fix(t, "--write").offers(t, report.Revert)
+	s.holds(t, "AGENTS.md", "- HELP.\n")
+}

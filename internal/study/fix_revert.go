@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -120,8 +121,9 @@ func (q *fixing) textOf(u undoing, f *changedFile) string {
 		return f.base
 	}
 	text, _ := udiff.Apply(instructions.Terminated(f.base), edits) // they are that text's own
-	if body := strings.TrimRight(text, "\n"); body != "" && f.now != "" {
-		return body + f.now[len(strings.TrimRight(f.now, "\n")):]
+	if body := strings.TrimRight(text, "\n"); body != "" {
+		now := cmp.Or(f.now, "\n")
+		return body + now[len(strings.TrimRight(now, "\n")):]
 	}
 	return text
 }
