@@ -57,7 +57,8 @@ func corrections(r transcript.Reading) (said []string) {
 
 func TestTheFilterReadsManyLanguages(t *testing.T) {
 	wanted := []string{
-		"no", "not good", "Keep it.", "Don’t touch the lock file", "dont commit", "Use pnpm.", "That belongs in the service layer",
+		"no", "not good", "Keep it.", "Don’t touch the lock file", "dont commit", "Use pnpm.",
+		"That belongs in the service layer",
 		"We have a helper for this", "Nein, nimm pnpm.", "Non, utilise pnpm", "Eso está mal, usa pnpm en vez de npm",
 		"Нет, используй pnpm", "不对，用 pnpm", "npmではなくpnpmを使って", "npm 말고 pnpm", "Käytä aina pnpm:ää täällä",
 		"Tumia pnpm badala yake", "χρησιμοποίησε pnpm",

@@ -21,7 +21,8 @@ func diagram(t *testing.T) (floors [][]string, arrows []arrow) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, floor := range regexp.MustCompile(`(?s)subgraph .*?\n(.*?)  end\r?\n`).FindAllStringSubmatch(string(page), -1) {
+	subgraph := regexp.MustCompile(`(?s)subgraph .*?\n(.*?)  end\r?\n`)
+	for _, floor := range subgraph.FindAllStringSubmatch(string(page), -1) {
 		var folders []string
 		for line := range strings.Lines(floor[1]) {
 			chain := strings.Fields(strings.ReplaceAll(line, "-->", ""))
@@ -71,6 +72,8 @@ func TestTheDiagramIsTrue(t *testing.T) {
 			t.Errorf("%s is on no floor", a.to)
 		} else if depth(a.to) < depth(a.from) {
 			t.Errorf("%s imports %s, which is above it", a.from, a.to)
+		} else if a.from == "adapters" && a.to != a.from && depth(a.to) == depth(a.from) {
+			t.Errorf("adapters is public, and imports %s from its own floor", a.to)
 		}
 	}
 	for _, folder := range slices.Concat(drawn...) {
@@ -81,11 +84,6 @@ func TestTheDiagramIsTrue(t *testing.T) {
 	for _, a := range arrows {
 		if !found[a] || found[arrow{a.to, a.from}] {
 			t.Errorf("the arrow from %s to %s is not how imports run", a.from, a.to)
-		}
-	}
-	for a := range found {
-		if a.from == "adapters" && a.to != a.from && depth(a.to) == depth(a.from) {
-			t.Errorf("adapters is public, and imports %s from its own floor", a.to)
 		}
 	}
 }
