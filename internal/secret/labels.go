@@ -127,8 +127,13 @@ func valueAt(text string, start int, l label, variable bool) (span, bool) {
 	case l == password && !mixed(value):
 		// A word is a name in code, or starts a sentence, unless it ends the line or a setting of a URL.
 		after := strings.TrimSpace(rest[len(value):])
-		return s, after == "" || open[0] == "" && after[0] != ',' && after[0] != ')'
+		return s, after == "" || after[0] == '#' || open[0] == "" && after[0] != ',' && after[0] != ')'
+	case mixed(value):
+		return s, l == password || len(value) >= 8
+	case l == header:
+		scheme := strings.Trim(open[0], "=> \t") != ""
+		return s, (len(value) >= 16 || scheme && len(value) >= 8) && !strings.Contains(value, " ")
 	}
-	return s, mixed(value) && (l == password || len(value) >= 8) || l == header && len(value) >= 16 &&
-		!strings.Contains(value, " ")
+	// So long a name in code would have capitals or underscores.
+	return s, len(value) >= 20 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-") == ""
 }

@@ -28,8 +28,11 @@ type rule struct {
 
 const (
 	pemEnd = `-----END[ A-Z0-9]*PRIVATE KEY(?: BLOCK)?-----`
-	// spoken follows the name of a secret in a sentence. Its group is the value.
-	spoken = `(?: (?:is|was|to|ist|es|est|é|è))?[\s:：是为は는은'"\x60]+([!#-&(-_a-~]{5,}[\w!#$%*@=])`
+	// spoken follows the name of a secret in a sentence, a table or a command, or where the value has a field or
+	// an argument of its own. Its group is the value.
+	spoken = `(?:(?: (?:for|of|to)(?: [\w.-]+){1,3})? (?:is|was|to|ist|es|est|é|è)|\\*['"],|` +
+		`[\s\\'",:]+(?:value|string|str)[\\'" ]*[:=])?(?:[\s:：是为は는은\x60|>]|\\*['"])+` +
+		`([!#-&(-[\]-_a-~]{5,}[\w!#$%*@=])`
 )
 
 // ownRules are for what conversations hold and repositories seldom do: commands, sentences and parts of files.
@@ -43,16 +46,28 @@ var ownRules = []rule{
 		Regex: ` --(?:[a-z]+-)*(?:password|passphrase|token|secret|api-?key) +['"]?([^\s'"-][^\s'"]{5,})|` +
 			`\b(?:mysql\w*|mariadb)\b.*? -p['"]?([^\s'"]+)|\b(?:sshpass|docker login\b.*?) -p *['"]?([^\s'"]+)|` +
 			`\bredis-cli\b.*? -a +['"]?([^\s'"]+)|\bcurl\b.*? (?:-u|--user) *['"]?[^\s:]*:([^\s'"]+)`},
+	{Keywords: []string{"password", "identified by", "secret", "token", "key"}, accept: literal,
+		Regex: `(?i)\b(?:identified by|with password) '([^']{4,})'|\bmachine \S+\s+login \S+\s+password (\S+)|` +
+			`<\w*(?:password|secret|token|api_?key)>([^<\s]{4,})</|\becho +['"]?([^\s'"]+)['"]? *\|.*--password-stdin|` +
+			`\bgh secret set\b.*? (?:--body|-b)[ =]['"]?([^\s'"]+)`},
+	{Keywords: []string{"sig"}, Regex: `(?i)[?&] *(?:sig|[a-z-]*signature)=([\w%+/=-]{16,})`},
 	{Keywords: []string{"pass", "contraseña", "senha", "пароль", "密码", "パスワード", "비밀번호"}, accept: mixed,
 		Regex: `(?i)(?:password|passphrase|passwort|mot de passe|contraseña|senha|пароль|密码|パスワード|비밀번호)` + spoken},
-	{Keywords: []string{"token", "key", "secret"}, Regex: `(?i)\b(?:token|key|secret)` + spoken,
+	{Keywords: []string{"token", "key", "secret"},
+		Regex:  `(?i)(?:token|secret|(?:\b|api_?|access_|secret_)key)` + spoken,
 		accept: func(value string) bool { return len(value) >= 12 && mixed(value) && !code(value) }},
 	// Vendors change the length of their keys sooner than the start.
-	{Keywords: []string{"-", "_", "akia", "aiza"},
-		Regex: `(?:\b|\\[nrt])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xai-|` +
-			`(?:hf|npm|gsk)_|AKIA|AIza)[\w-]{16,})`,
-		accept: func(value string) bool { return mixed(value) || value != strings.ToLower(value) }},
+	{Keywords: []string{"-", "_", "akia", "aiza", "ya29."},
+		Regex: `(?:\b|_)((?:sk-(?:ant|proj|live|test)-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|` +
+			`xox[a-z]-|AKIA|AIza|ya29\.)[\w-]{16,})`},
+	// These also start the names of settings and packages, which are short words.
+	{Keywords: []string{"-", "_"}, Regex: `\b((?:sk-|xai-|(?:hf|npm|gsk)_)[\w-]{16,})`,
+		accept: func(value string) bool {
+			return mixed(value) || value != strings.ToLower(value) || longWord.MatchString(value)
+		}},
 }
+
+var longWord = regexp.MustCompile(`[a-z0-9]{16}`)
 
 // slug is a name made of words and numbers.
 var slug = regexp.MustCompile(`^(?:[A-Za-z]+|v?\d+)(?:[-_.](?:[A-Za-z]+|v?\d+)){2,}$`)

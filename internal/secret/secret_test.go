@@ -34,6 +34,8 @@ func TestKeysGoWhereverTheyStand(t *testing.T) {
 		"sk-ant-api03-" + madeUp(alnum, 93) + "AA", "sk-proj-" + madeUp(alnum, 48), "AIza" + madeUp(alnum, 35),
 		"dapi" + madeUp(hex, 32), "dop_v1_" + madeUp(hex, 64), "shpat_" + madeUp(hex, 32), "pul-" + madeUp(hex, 40),
 		"eyJ" + madeUp(alnum, 20) + ".eyJ" + madeUp(alnum, 30) + "." + madeUp(alnum, 20), madeUp(alnum, 48),
+		"ghp_" + strings.Repeat("a", 36), "sk-" + madeUp(small[10:], 24), "sk-test-" + "not-a-real-key-at-all",
+		"whsec_" + madeUp(alnum, 24), "ya29." + madeUp(alnum, 24), "ASIA" + madeUp(upper, 16),
 	} {
 		for _, place := range []string{"§", "Use §, please.", "(§)", `{"a":"§"}`, "`§`.", "/v1?k=§&b=1", "用§吧"} {
 			want := strings.Replace(place, "§", secret.Mark, 1)
@@ -56,6 +58,16 @@ func TestValuesGoThatTheirSurroundingsGiveAway(t *testing.T) {
 		"curl -u ann:§ https://example.com": {pass}, "mysql -u ann -p§ shop": {pass, word},
 		"deploy --api-key § --now": {key}, "The password is §.": {pass}, "my token is §, thanks": {key},
 		"Das Passwort ist §": {pass}, "密码是§。": {pass}, "use bearer § here": {key},
+		"the password for the db is §": {pass}, "the token for staging is §": {key}, "**Password:** §": {pass},
+		"| password | § |": {pass}, "password: |\n  §\n": {pass}, "+password:\n+  §": {pass}, `"apiKey":\n  "§"`: {key},
+		"- name: DB_PASSWORD\n  value: §": {pass}, `{"name":"API_TOKEN","value":"§"}`: {key}, "ENV API_TOKEN §": {key},
+		"aws configure set aws_secret_access_key §": {key}, "define('DB_PASSWORD', '§');": {pass},
+		`const apiKey: string = "§";`: {key}, "<password>§</password>": {word}, "password = §  # live": {word},
+		"CREATE USER a IDENTIFIED BY '§';": {word}, "ALTER USER a WITH PASSWORD '§';": {word},
+		"machine a.example login ann password §": {word}, "echo § | docker login --password-stdin": {word},
+		"gh secret set DEPLOY --body §": {word}, "/a?sv=1&sig=§&b=1": {key}, "/a?X-Amz-Signature=§": {key},
+		"Authorization: Bearer §": {word}, "token: §": {word + word}, `API_KEY\u003d§`: {word + word}, "token%3D§%26a": {word + word},
+		`"one\n§\ntwo"`: {"ASIA" + madeUp(upper, 16), "dapi" + madeUp(hex, 32)}, "old_§.txt": {"ghp_" + key},
 	} {
 		for _, value := range values {
 			want := strings.Replace(place, "§", secret.Mark, 1)
@@ -120,6 +132,8 @@ func TestCodeAndProseStay(t *testing.T) {
 		"src/home/index.ts https://example.com/home/news /rooted", "npm_config_registry_mirror task-management-dashboard-2",
 		"http://localhost:3000/@vite/client git@example.com:ann/shop.git", `api_version = "2024-02-15-preview"`,
 		`"@auth/core": "0.34.2-beta.17"`, `key="user-profile-card-2"`, "Author: annsmith1984",
+		"<key>CFBundleVersion</key>", "the login and password fields", "echo $PASS | docker login --password-stdin",
+		"token = current_session_access", "['password', 'username']", "func(token string) error {",
 	} {
 		if got := clean(text); got != text {
 			t.Errorf("%q became %q", text, got)
