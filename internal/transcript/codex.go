@@ -32,6 +32,7 @@ type codexLine struct {
 		} `json:"source"`
 		Item      codexItem `json:"item"`
 		Message   string    `json:"message"`
+		Last      string    `json:"last_agent_message"`
 		Reason    string    `json:"reason"`
 		Turns     int       `json:"num_turns"`
 		Call      string    `json:"call_id"`
@@ -81,6 +82,7 @@ func (c *codex) read(record []byte) bool {
 		c.say(p.Message)
 	case "task_started", "task_complete":
 		c.working = false
+		c.say(p.Last)
 	case "turn_aborted":
 		if c.working = false; p.Reason == "interrupted" {
 			c.interrupt()

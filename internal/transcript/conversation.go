@@ -60,7 +60,8 @@ func (c *conversation) workIn(dir string) {
 	}
 }
 
-var escapeCode = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+// escapeCode is a terminal's control sequence, its command such as a title or a link, or its choice of characters.
+var escapeCode = regexp.MustCompile(`\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])`)
 
 // hold returns as much of a text as is remembered, without the colours that could split a secret.
 func (c *conversation) hold(text string) string {

@@ -61,20 +61,47 @@ func TestTheFilterReadsManyLanguages(t *testing.T) {
 		"That belongs in the service layer",
 		"We have a helper for this", "Nein, nimm pnpm.", "Non, utilise pnpm", "Eso está mal, usa pnpm en vez de npm",
 		"Нет, используй pnpm", "不对，用 pnpm", "npmではなくpnpmを使って", "npm 말고 pnpm", "Käytä aina pnpm:ää täällä",
-		"Tumia pnpm badala yake", "χρησιμοποίησε pnpm",
+		"Tumia pnpm badala yake", "χρησιμοποίησε pnpm", "Please switch that to pnpm.", "This project is on pnpm.",
+		"Thanks! Could you put the tests beside the code?", "I would like tabs in this file.", "Next time lint first.",
 	}
 	others := []string{
 		"Thanks!", "ok, go ahead", "No problem.", "Now add a test for it.", "What does this function return?", "commit",
+		"Please add a test.", "Great, that works.", "Rename it to parse.",
 		"谢谢", "Danke", "👍", "Next the log:\n```\nerror: no such file, never found\n```",
 	}
 	c := new(chat).ask("Start.")
 	for _, said := range slices.Concat(others, wanted) {
 		c.say("Done.").ask(said)
 	}
-	got := c.read(t)
+	opts := options()
+	opts.Most = len(wanted) + len(others)
+	got, err := transcript.Read(t.Context(), file(t, c.String()), opts)
+	must(t, err)
 	said := slices.Sorted(slices.Values(corrections(got)))
 	if slices.Sort(wanted); !slices.Equal(said, wanted) || got.Counts.FollowUps != len(wanted)+len(others) {
 		t.Errorf("got %q, %+v", said, got.Counts)
+	}
+}
+
+func TestAFollowUpWithNoSignIsTheLastResort(t *testing.T) {
+	c := new(chat).ask("Start.")
+	for _, said := range []string{"The tests go under spec.", "Thanks, that is it.", "OK, now the docs."} {
+		c.say("Done.").ask(said)
+	}
+	if got := c.read(t); !slices.Equal(corrections(got), []string{"The tests go under spec."}) {
+		t.Errorf("got %q", corrections(got))
+	}
+	got := c.say("Done.").ask("No.").read(t)
+	if want := (transcript.Counts{Conversations: 1, FollowUps: 4, Corrections: 1}); got.Counts != want ||
+		!slices.Equal(corrections(got), []string{"No."}) {
+		t.Errorf("got %q, %+v", corrections(got), got.Counts)
+	}
+}
+
+func TestATerminalsCodesAreNoPartOfWhatWasSaid(t *testing.T) {
+	got := new(chat).ask("\x1b]0;title\aAdd \x1b]8;;file\x1b\\\x1b[1mit\x1b(B.").say("Done.").ask("No.").read(t)
+	if request := got.Excerpts[0].Turn.Request; request != "Add it." {
+		t.Errorf("got %q", request)
 	}
 }
 

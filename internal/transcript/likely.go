@@ -12,10 +12,12 @@ import (
 type clarity int
 
 const (
-	// unlikely is English with no sign of a correction, or a word of assent.
+	// unlikely is assent, praise, a question or the next task, with no sign of a correction.
 	unlikely clarity = iota
-	// unread is another language with no sign that is listed here. Only a model can tell.
-	unread
+	// bare is any other English with no sign.
+	bare
+	// faint is a polite wish, or another language with no sign that is listed here. Only a model can tell.
+	faint
 	hinted
 	plain
 	// stopped is the refusal of an action, or an interruption with a sign of a correction.
@@ -38,8 +40,14 @@ var (
 	hints = signs(`no, not, but, actually, wait, should, must, use, only, still, rather, prefer, avoid, without,
 		isnt, arent, doesnt, didnt, wasnt, cant, wont, too, why, keep, leave, remove, forgot, missing, broke, broken,
 		supposed, belongs, convention, remember, needs to, have to, has to, we, our, agents md, claude md, gemini md,
+		next time, from now on, in future, in the future, going forward, whenever, every time, i meant, make sure, redo,
+		this repo*, this project, this codebase,
 		nicht, kein*, sondern, aber, non, pas, mais, pero, sino, não, mas, niet, geen, değil, bukan, tidak, không,
 		не, но, але, لا, नहीं, मत, לא`)
+	wishes = signs(`please, could you, can you, would you, id like, i would like, i want*, i expected, lets, better`)
+	// onward are the first words of a question or of the next task.
+	onward = strings.Fields(`now next then also and what whats how where which who explain show tell add write create
+		implement commit`)
 	// These scripts put no spaces between words, or join their endings to them.
 	plainParts = []string{"不对", "不對", "错了", "錯了", "不要", "别用", "不是", "应该", "應該", "不能", "改用", "撤销",
 		"違う", "違い", "ちがう", "ではなく", "じゃなく", "ないで", "やめて", "間違", "必ず", "戻して", "ダメ", "だめ",
@@ -49,9 +57,9 @@ var (
 	english = signs(`the, and, you, it, this, that, now, please, with, what, how, then, next, add, run, make, write,
 		thanks, can, lets, of, is, are, to, for, commit`)
 	assent = regexp.MustCompile(`^(?:(?:y|yes|yeah|yep|ok|okay|sure|fine|good|great|nice|perfect|thanks|thank you|` +
-		`lgtm|looks good|sounds good|go|go on|go ahead|continue|proceed|resume|carry on|keep going|please|do it|sorry|` +
+		`lgtm|looks good|sounds good|go on|go ahead|go|continue|proceed|resume|carry on|keep going|please|do it|sorry|` +
 		`try again|retry|no problem|no worries|not bad|ja|danke|weiter|oui|merci|continuez|sí|si|gracias|continúa|` +
-		`continua|sigue|sim|obrigado|grazie|да|спасибо|продолжай|好|好的|谢谢|继续|はい|ありがとう|続けて|네|계속) )+$`)
+		`continua|sigue|sim|obrigado|grazie|да|спасибо|продолжай|好|好的|谢谢|继续|はい|ありがとう|続けて|네|계속) )+`)
 	apostrophes = strings.NewReplacer("'", "", "’", "")
 	fenced      = regexp.MustCompile("(?s)```.*?(?:```|$)")
 )
@@ -72,7 +80,12 @@ func wordsOf(said string) []string {
 
 // assents reports whether a reply only agrees, thanks or tells the agent to go on.
 func assents(said string) bool {
-	return len(said) <= 80 && !strings.Contains(said, "`") && assent.MatchString(strings.Join(wordsOf(said), " ")+" ")
+	return len(said) <= 80 && !strings.Contains(said, "`") && len(wordsOf(said)) > 0 && len(pastAssent(wordsOf(said))) == 0
+}
+
+// pastAssent returns the words after those of assent at the start.
+func pastAssent(words []string) []string {
+	return words[strings.Count(assent.FindString(strings.Join(words, " ")+" "), " "):]
 }
 
 func clarityOf(said string, manner Manner) clarity {
@@ -85,6 +98,7 @@ func clarityOf(said string, manner Manner) clarity {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 	}
 	isPlain := slices.Contains(noes, words[0]) || has(plainSigns) || has(plainParts)
+	rest := pastAssent(words)
 	switch {
 	case manner == Refused || manner == Interrupted && (isPlain || has(hints)):
 		return stopped
@@ -92,8 +106,12 @@ func clarityOf(said string, manner Manner) clarity {
 		return plain
 	case has(hints):
 		return hinted
-	case !has(english) && (len(words) > 2 || len(text) > utf8.RuneCountInString(text)):
-		return unread
+	case len(rest) == 0 || slices.Contains(onward, rest[0]):
+		return unlikely
+	case has(wishes), !has(english) && (len(words) > 2 || len(text) > utf8.RuneCountInString(text)):
+		return faint
+	case len(rest) < len(words):
+		return unlikely
 	}
-	return unlikely
+	return bare
 }

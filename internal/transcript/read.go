@@ -65,7 +65,8 @@ func Read(ctx context.Context, path string, opts Options) (Reading, error) {
 	if err != nil {
 		return Reading{}, cmp.Or(ctx.Err(), err)
 	}
-	return Reading{r.list.excerpts(), r.counts}, nil
+	excerpts := r.list.excerpts()
+	return Reading{excerpts, r.counts}, nil
 }
 
 // explain says why a file that was named cannot be read.
@@ -130,7 +131,8 @@ func (r *reader) folder(ctx context.Context, path string) error {
 	case err != nil || r.counts.Conversations > 0:
 		return err
 	case r.counts.Elsewhere > 0:
-		return diag.Hint(fmt.Errorf("%s holds no conversation in this repository, and %d in other places",
+		return diag.Hint(fmt.Errorf(
+			"%s holds no conversation in this repository, and %d that took place elsewhere or name no folder",
 			path, r.counts.Elsewhere),
 			"run ruletrial in the repository that they are about, or name a file, which is read wherever it was written")
 	}

@@ -2,6 +2,7 @@ package transcript_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -168,6 +169,28 @@ func TestATranscriptIsReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestATranscriptNeedsOnlyItsWords(t *testing.T) {
+	const item = `{"type":"event_msg","payload":{"type":"item_completed",` +
+		`"item":{"type":"UserMessage","content":[{"text":%q}]}}}`
+	for cli, text := range map[transcript.CLI]string{
+		transcript.ClaudeCode: `{"type":"user","message":{"content":%q}}
+			{"type":"assistant","message":{"content":[{"type":"text","text":%q}]}}
+			{"type":"user","message":{"content":%q}}`,
+		transcript.Codex: item + `{"type":"event_msg","payload":{"type":"task_complete","last_agent_message":%q}}` + item,
+		transcript.OpenCode: `{"info":{},"messages":[{"type":"user","text":%q},
+			{"type":"assistant","content":[{"type":"text","text":%q}]},{"type":"user","text":%q}]}`,
+		transcript.GeminiCLI: `{"id":"1","type":"user","content":[{"text":%q}]}
+			{"id":"2","type":"gemini","content":%q}
+			{"id":"3","type":"user","content":[{"text":%q}]}`,
+	} {
+		text = fmt.Sprintf(strings.ReplaceAll(text, "\n", ""), "Add left-pad.", "Added.", "No, pnpm.")
+		got := read(t, file(t, text)).Excerpts
+		if len(got) != 1 || got[0].CLI != cli || got[0].Turn.Request != "Add left-pad." || got[0].Turn.Answer != "Added." {
+			t.Errorf("%s: got %+v", cli, got)
+		}
+	}
+}
+
 func TestMessagesMayComeBeforeWhatNamesTheirFormat(t *testing.T) {
 	var document map[string]json.RawMessage
 	must(t, json.Unmarshal([]byte(sample(t, "gemini-older.json")), &document))
@@ -246,7 +269,7 @@ func TestWhatIsNoTranscriptIsNamed(t *testing.T) {
 		"missing": {": ", formats}, "bad.zst": {"is damaged"}, "wide.zst": {"too much memory", "zstd -d"},
 		"data/opencode.db": {"is a database", "opencode session export"},
 		"data":             {"holds no transcript", "opencode session export"},
-		"theirs":           {"no conversation in this repository, and 1 in other places", "name a file"},
+		"theirs":           {"no conversation in this repository, and 1 that took place elsewhere", "name a file"},
 		"agent/s.jsonl":    {"between agents", "the session that started it"},
 	} {
 		path := filepath.Join(dir, name)

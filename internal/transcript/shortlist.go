@@ -19,6 +19,8 @@ type shortlist struct {
 	counts  *Counts
 	seen    recent
 	best    []*candidate
+	// bare counts the follow-ups with no sign either way.
+	bare int
 }
 
 type candidate struct {
@@ -38,7 +40,9 @@ func (s *shortlist) offer(c *candidate) {
 	if c.clarity = clarityOf(c.Correction, c.Manner); c.clarity == unlikely {
 		return
 	}
-	s.counts.Corrections++
+	if s.counts.Corrections++; c.clarity == bare {
+		s.bare++
+	}
 	c.clip(surplus)
 	// Of two that are equal in both, the later in a file is the newer.
 	i, _ := slices.BinarySearchFunc(s.best, c, func(a, b *candidate) int {
@@ -46,7 +50,6 @@ func (s *shortlist) offer(c *candidate) {
 	})
 	if s.best = slices.Insert(s.best, i, c); len(s.best) > s.most {
 		s.best = slices.Delete(s.best, s.most, len(s.best))
-		s.counts.Left++
 	}
 }
 
@@ -69,6 +72,12 @@ func (s *shortlist) clean(c *candidate) {
 
 // excerpts returns the shortlist, once every transcript has been read.
 func (s *shortlist) excerpts() (all []Excerpt) {
+	// Most turns have no sign, so with them most of a conversation would be sent. They are the last resort.
+	if s.bare < s.counts.Corrections {
+		s.best = slices.DeleteFunc(s.best, func(c *candidate) bool { return c.clarity == bare })
+		s.counts.Corrections -= s.bare
+	}
+	s.counts.Left = s.counts.Corrections - len(s.best)
 	for _, c := range s.best {
 		for value := range c.labelled {
 			if slices.ContainsFunc(c.texts(), func(text *string) bool { return strings.Contains(*text, value) }) {
