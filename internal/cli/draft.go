@@ -31,8 +31,12 @@ The cases go to a new file, and are then tried with the instructions and without
 
 Exit codes: 0 saved, whatever the trials show, 1 bad input or no case, 130 interrupted.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("count") && (d.Count < 1 || d.Count > draft.MaxCount) {
-				return usageError{fmt.Errorf("--count takes a number from 1 to %d", draft.MaxCount)}
+			most := draft.MaxCount
+			if d.From != nil {
+				most = draft.MaxExcerpts
+			}
+			if cmd.Flags().Changed("count") && (d.Count < 1 || d.Count > most) {
+				return usageError{fmt.Errorf("--count takes a number from 1 to %d", most)}
 			} else if d.Base != "" && d.From != nil {
 				return usageError{errors.New("--from writes for corrections and not for a change, so it takes no --base")}
 			} else if o.Generator.Model == config.DemoModel {

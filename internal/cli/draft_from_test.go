@@ -225,9 +225,18 @@ func TestADraftFromTranscriptsSaysWhyItHasNoCase(t *testing.T) {
 	s.reply = `{"cases": []}`
 	_, printed := s.draft(1, "--from", transcript)
 	s.says(printed, "The model finds no correction at talk.jsonl:5", "Nothing was written")
-	s.reply = "I would rather not."
-	_, printed = s.draft(1, "--from", transcript, "--no-cache")
-	s.says(printed, "not the JSON that was asked for")
+	named := filepath.Join(t.TempDir(), madeUpToken+".jsonl")
+	if err := os.Link(transcript, named); err != nil {
+		t.Fatal(err)
+	}
+	_, printed = s.draft(1, "--from", named, "--count", "200")
+	s.says(printed, "no correction at [redacted].jsonl:5")
+	for reply, why := range map[string]string{"I would rather not.": "not the JSON that was asked for",
+		`{"cases": [1]}`: "not the JSON", `{"cases": [{"criteria": 5}]}`: "case is not valid"} {
+		s.reply = reply
+		_, printed = s.draft(1, "--from", transcript, "--no-cache")
+		s.says(printed, why, "No case was saved")
+	}
 
 	s.repo.Git("rm", "-q", "AGENTS.md", "CLAUDE.md")
 	s.says(s.run(1, "draft", "--from", transcript), "root has no instructions", "ruletrial draft web/AGENTS.md --from")

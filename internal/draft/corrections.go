@@ -90,7 +90,7 @@ func (c *corrections) write(e *experiment.Executor, existing []suite.Case, ids m
 		}
 		if err != nil {
 			note := why(e, report.ExcerptFailed, diag.Warning, err)
-			note.Cases, failed = []string{place(c.excerpts[i])}, cmp.Or(failed, err)
+			note.Cases, failed = []string{c.place(c.excerpts[i])}, cmp.Or(failed, err)
 			b.notes = append(b.notes, note)
 		}
 	}
@@ -106,9 +106,9 @@ func (c *corrections) batch(existing []suite.Case, ids map[string]bool) batch {
 	return newBatch(ids, c.tools, existing, func(k suite.Case) string { return k.Input + "\x00" + k.Criteria })
 }
 
-// place is where a person finds an excerpt. A file's folders may spell out a home.
-func place(e transcript.Excerpt) string {
-	return fmt.Sprintf("%s:%d", e.File[strings.LastIndexAny(e.File, `/\`)+1:], e.Line)
+// place is where a person finds an excerpt. It goes in the report, and a file's folders may spell out a home.
+func (c *corrections) place(e transcript.Excerpt) string {
+	return fmt.Sprintf("%s:%d", c.clean(e.File[strings.LastIndexAny(e.File, `/\`)+1:]), e.Line)
 }
 
 // read adds the case of a reply, or a note that there is none. The input is the person's own request,
@@ -119,15 +119,17 @@ func (c *corrections) read(b *batch, e transcript.Excerpt, text, writer string) 
 		return err
 	}
 	if len(reply.Cases) == 0 {
-		b.note(report.NoCorrection, place(e), errors.New(flat(c.clean(e.Correction), 80)))
+		b.note(report.NoCorrection, c.place(e), errors.New(flat(c.clean(e.Correction), 80)))
 		return nil
 	}
 	written := reply.Cases[0]
 	if unfilled(written["criteria"]) {
 		return errors.New("the model's case has no criteria")
+	} else if err := b.vet("criteria", written["criteria"]); err != nil {
+		return fmt.Errorf("the model's case is not valid: %w", err)
 	}
 	if written["input"] = c.clean(e.Turn.Request); written.text("input") == "" {
-		b.note(report.CaseDropped, place(e), errors.New("no request in words comes before the correction"))
+		b.note(report.CaseDropped, c.place(e), errors.New("no request in words comes before the correction"))
 		return nil
 	}
 	delete(written, "turns")

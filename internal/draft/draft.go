@@ -20,6 +20,9 @@ import (
 const (
 	// MaxCount is the most cases that one call is asked for.
 	MaxCount = 50
+	// MaxExcerpts is the most that one draft reads. Those that prove to be no correction keep their places in
+	// later drafts, so only a higher count gets past them.
+	MaxExcerpts = 200
 	// adviceCount is the cases that the gate has written. They can show no improvement, so more would only cost.
 	adviceCount = 6
 )

@@ -34,7 +34,8 @@ func parse(text string) (reply, error) {
 			}
 			cases := objects(value)
 			if len(cases) == 1 {
-				if listed, ok := cases[0]["cases"]; ok {
+				// A list of anything but cases does not say that there are none.
+				if listed, ok := cases[0]["cases"]; ok && (objects(listed) != nil || len(items(listed)) == 0) {
 					return reply{objects(listed), objects(cases[0]["triggers"])}, nil
 				}
 			}

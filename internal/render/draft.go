@@ -43,6 +43,9 @@ func wordDraft(d *report.Draft) {
 	for _, t := range d.Targets {
 		for i, n := range t.Notes {
 			cause := strings.TrimSuffix(n.Message, ".")
+			if n.Code == report.NoMap {
+				cause = Label(cause)
+			}
 			if n.Hint != "" {
 				cause += "; " + n.Hint
 			}
@@ -78,7 +81,7 @@ func draftSheet(d *report.Draft) (sheet Sheet) {
 	case slices.ContainsFunc(d.Targets[0].Notes, func(n diag.Diagnostic) bool { return n.Level == diag.Error }):
 		sentences = []string{"No case was saved."}
 	case from.Known > 0:
-		sentences = []string{"Nothing was written: each correction that was found has a case already."}
+		sentences = []string{"Nothing was written: each correction that was read has a case already."}
 	default:
 		sentences = []string{"Nothing was written: the model finds no correction that a case could test."}
 	}
@@ -207,7 +210,7 @@ func draftAim(d *report.Draft, t report.DraftTarget) string {
 			text += fmt.Sprintf(" With a case already: %s.", words.Number(from.Known))
 		}
 		if from.Left > 0 {
-			text += fmt.Sprintf(" Left for a higher --count or a later draft: %s.", words.Number(from.Left))
+			text += fmt.Sprintf(" Left for a higher --count: %s.", words.Number(from.Left))
 		}
 		if from.Unlikely > 0 {
 			text += fmt.Sprintf(" Follow-ups with no sign of a correction: %s.", words.Number(from.Unlikely))
