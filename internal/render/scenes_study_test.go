@@ -24,7 +24,7 @@ func stored[T report.Study](t *testing.T, name string, changes ...func(T)) T {
 	return s
 }
 
-// studies has a report for the ways in which run, audit, history and fix end.
+// studies has a report for the ways in which run, audit, history, fix and draft end.
 func studies(t *testing.T) map[string]report.Report {
 	bare := []diag.Diagnostic{{Code: plan.NoSuite, Path: ".ruletrial/cases.json"}}
 	return map[string]report.Report{
@@ -40,6 +40,9 @@ func studies(t *testing.T) map[string]report.Report {
 		"audit-patch":           stored[*report.Audit](t, "audit-demo"),
 		"audit-weak-model":      stored[*report.Audit](t, "audit-local-model"),
 		"audit-no-instructions": &report.Audit{Header: headerOf(report.AuditKind)},
+
+		"draft":                 stored[*report.Draft](t, "draft"),
+		"draft-from-transcript": stored[*report.Draft](t, "draft-from-transcript"),
 
 		"history": stored[*report.History](t, "history"),
 		"history-unmended": stored(t, "history", func(h *report.History) {
