@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,6 +40,8 @@ Exit codes: 0 saved, whatever the trials show, 1 bad input or no case, 130 inter
 				return usageError{fmt.Errorf("--count takes a number from 1 to %d", most)}
 			} else if d.Base != "" && d.From != nil {
 				return usageError{errors.New("--from writes for corrections and not for a change, so it takes no --base")}
+			} else if slices.Contains(d.From, "") {
+				return usageError{errors.New("--from takes a transcript or a folder, and got an empty path")}
 			} else if o.Generator.Model == config.DemoModel {
 				return diag.Hint(errors.New("the model demo is a script, and cannot write cases"),
 					"name a real one, such as openai/MODEL, or write a case as docs/tutorial.md does")

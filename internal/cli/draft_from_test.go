@@ -218,6 +218,7 @@ func TestADraftFromTranscriptsSaysWhyItHasNoCase(t *testing.T) {
 		"found no correction in 1 conversation")
 	s.says(s.run(1, "draft", "--from", transcript, "."), "go to one target", "ruletrial draft AGENTS.md --from")
 	s.says(s.run(1, "draft", "--from", transcript, "--base", "main"), "takes no --base")
+	s.says(s.run(1, "draft", "--from", ""), "empty path")
 	if s.says(s.run(1, "draft", "--from", "AGENTS.md"), "AGENTS.md", "Claude Code"); s.calls > 0 {
 		t.Errorf("%d calls", s.calls)
 	}

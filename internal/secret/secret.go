@@ -45,8 +45,8 @@ type span struct{ start, end int }
 // unescaped takes off what JSON, URLs, diffs and Markdown put between a name and its value, or right before a key.
 // It pads with spaces, so a place in its result is the same place in the text.
 var unescaped = strings.NewReplacer(`\n`, " \n", `\r`, "  ", `\t`, "  ", "\n+", "\n ", "\n-  ", "\n   ", "**", "  ",
-	`\u003d`, "     =", `\u0026`, "     &", `\u003c`, "     <", `\u003e`, "     >", `\u0022`, "      ", `\u0027`, "      ",
-	"%20", "   ", "%22", "   ", "%3D", "  =", "%3A", "  :", "%26", "  &")
+	`\u003d`, "     =", `\u0026`, "     &", `\u003c`, "     <", `\u003e`, "     >", `\u0022`, "      ",
+	`\u0027`, "      ", "%20", "   ", "%22", "   ", "%3D", "  =", "%3A", "  :", "%26", "  &")
 
 // Clean returns a text without its secrets and those met before, and with "~" for a home folder.
 func (r *Remover) Clean(text string) string {

@@ -66,7 +66,8 @@ func TestValuesGoThatTheirSurroundingsGiveAway(t *testing.T) {
 		"CREATE USER a IDENTIFIED BY '§';": {word}, "ALTER USER a WITH PASSWORD '§';": {word},
 		"machine a.example login ann password §": {word}, "echo § | docker login --password-stdin": {word},
 		"gh secret set DEPLOY --body §": {word}, "/a?sv=1&sig=§&b=1": {key}, "/a?X-Amz-Signature=§": {key},
-		"Authorization: Bearer §": {word}, "token: §": {word + word}, `API_KEY\u003d§`: {word + word}, "token%3D§%26a": {word + word},
+		"Authorization: Bearer §": {word}, "token: §": {word + word}, `API_KEY\u003d§`: {word + word},
+		"token%3D§%26a": {word + word},
 		`"one\n§\ntwo"`: {"ASIA" + madeUp(upper, 16), "dapi" + madeUp(hex, 32)}, "old_§.txt": {"ghp_" + key},
 	} {
 		for _, value := range values {

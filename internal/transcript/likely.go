@@ -80,7 +80,11 @@ func wordsOf(said string) []string {
 
 // assents reports whether a reply only agrees, thanks or tells the agent to go on.
 func assents(said string) bool {
-	return len(said) <= 80 && !strings.Contains(said, "`") && len(wordsOf(said)) > 0 && len(pastAssent(wordsOf(said))) == 0
+	if len(said) > 80 || strings.Contains(said, "`") {
+		return false
+	}
+	words := wordsOf(said)
+	return len(words) > 0 && len(pastAssent(words)) == 0
 }
 
 // pastAssent returns the words after those of assent at the start.
