@@ -158,7 +158,7 @@ func TestAJudgeThatCannotGradeEqualAnswersIsNamed(t *testing.T) {
 		judge: func(adapters.JudgeRequest) adapters.Judgment { return adapters.Judgment{} }}
 	o := s.check(t)
 	o.is(t, verdict.NoRegressionFound, report.GradingFailed)
-	o.shows(t, "there is no map")
+	o.shows(t, "is not known: the judge could not say")
 }
 
 func TestAHunkThatOneTargetReachesIsTestedForAll(t *testing.T) {

@@ -72,7 +72,7 @@ func (o *jobOptions) ownFiles(repo *gitrev.Repo) (names []string) {
 // complete gives a planned job what only a local command knows.
 func (o *jobOptions) complete(ctx context.Context, job *experiment.Job, repo *gitrev.Repo) {
 	job.WorkTree, job.DryRun = o.head == "", o.dryRun
-	job.Origin.Door, job.Origin.Head = report.CommandLine, o.head
+	job.Origin.Door, job.Origin.Head, job.Origin.Folder = report.CommandLine, o.head, repo.Prefix
 	for i, t := range job.Plan.Targets {
 		if len(t.Cases) > 0 || !job.WorkTree {
 			continue

@@ -39,3 +39,24 @@ func TestACorrectionBecomesARuleByTheStepsThatTheOutputNames(t *testing.T) {
 	s.repo.Commit(nil)
 	s.says(s.run(0, "check", "--cases-from", "base"), "correction: old 0 of 6, new 6 of 6")
 }
+
+func TestTheNextCommandWorksInTheFolderWhereTheRunStarted(t *testing.T) {
+	s := newStudio(t, gittest.Files{"AGENTS.md": "Be brief.\n", "docs/guide.md": "", "web/AGENTS.md": "Say beta.\n"})
+	s.repo.Write(gittest.Files{"web/AGENTS.md": "Say omega.\n"})
+	for _, folder := range []string{"web", "../docs"} {
+		t.Chdir(folder)
+		s.says(s.run(0, append([]string{"draft", "--dry-run"}, s.hinted(nextCommand.FindString(s.run(0, "check")))...)...),
+			"web/AGENTS.md: up to")
+	}
+}
+
+func TestTheNextCommandOfAStudyDraftsForItsGapAndNotForAnotherChange(t *testing.T) {
+	const has = "- {id: alpha, input: old request, checks: {contains: alpha}}\n"
+	s := newStudio(t, gittest.Files{"a/AGENTS.md": "- Say alpha.\n- Say beta.\n", "a/" + suitePath: has,
+		"b/AGENTS.md": "Say zeta.\n", "c/AGENTS.md": "Say zeta.\n"})
+	s.repo.Write(gittest.Files{"c/AGENTS.md": "Say omega.\n"})
+	for folder, printed := range map[string]string{"a": s.run(0, "audit", "a"), "b": s.run(1, "run", "b")} {
+		s.says(s.run(0, append([]string{"draft", "--dry-run"}, s.hinted(nextCommand.FindString(printed))...)...),
+			folder+"/AGENTS.md: up to")
+	}
+}

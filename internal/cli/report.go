@@ -42,6 +42,6 @@ func (a *app) report() *cobra.Command {
 			return cmp.Or(view(out, r), out.Flush())
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "markdown", "`html`, markdown or junit")
+	cmd.Flags().StringVar(&format, "format", "markdown", "the `FORMAT`: html, markdown or junit")
 	return cmd
 }

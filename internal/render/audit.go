@@ -102,8 +102,8 @@ func Standings() []audit.Standing {
 	return []audit.Standing{audit.Needed, audit.Harmful, audit.NoEffectSeen, audit.Untested, audit.NotReached}
 }
 
-// StandingName returns a standing in words.
-func StandingName(s audit.Standing) string { return Label(s) }
+// StandingStatus lets a rule be counted and filtered as a case is.
+func StandingStatus(s audit.Standing) Status { return Status(Label(s)) }
 
 func standing(rules []report.AuditRule, s audit.Standing) []report.AuditRule {
 	return slices.DeleteFunc(slices.Clone(rules), func(r report.AuditRule) bool { return r.Standing != s })
@@ -112,10 +112,8 @@ func standing(rules []report.AuditRule, s audit.Standing) []report.AuditRule {
 func standingCounts(rules []report.AuditRule) string {
 	var counts []string
 	for _, s := range Standings() {
-		if n := len(standing(rules, s)); n > 0 && s == audit.NoEffectSeen {
-			counts = append(counts, words.Number(n)+" with no effect seen")
-		} else if n > 0 {
-			counts = append(counts, words.Number(n)+" "+StandingName(s))
+		if n := len(standing(rules, s)); n > 0 {
+			counts = append(counts, StandingStatus(s).Counted(n))
 		}
 	}
 	return strings.Join(counts, ", ")
@@ -166,7 +164,7 @@ func ruleRows(a *report.Audit, t report.AuditTarget) (rows []Row) {
 		if len(rules) > 1 {
 			place, text = place+", …", words.Count(len(rules), "rule")
 		}
-		return Row{[]string{place, StandingName(r.Standing), words.Number(tokens), text, RuleEvidence(a, t, r)}, mark}
+		return Row{[]string{place, Label(r.Standing), words.Number(tokens), text, RuleEvidence(a, t, r)}, mark}
 	}
 	for _, s := range append([]audit.Standing{audit.Harmful, audit.Needed}, Standings()[2:]...) {
 		var alike [][]report.AuditRule

@@ -61,9 +61,6 @@ func (n *auditNoter) owns(p audit.Proof) bool {
 
 func (n *auditNoter) onRules() {
 	t := n.target
-	has := func(why audit.Reason) bool {
-		return slices.ContainsFunc(t.Rules, func(r report.AuditRule) bool { return r.Reason == why })
-	}
 	for _, p := range n.Proofs {
 		switch id := Name(n.Cases[p.Case].Spec.ID); {
 		case !p.Confirmed || !n.owns(p):
@@ -84,13 +81,13 @@ func (n *auditNoter) onRules() {
 		n.add(diag.Notice, "No effect seen is no proof that a rule is useless: it holds for these cases on this model, "+
 			"and which cases reach a rule is a model's opinion.")
 	}
-	if has(audit.NoMap) {
+	if slices.ContainsFunc(t.Rules, func(r report.AuditRule) bool { return r.Reason == audit.NoMap }) {
 		n.add(diag.Warning, "No coverage map (%s), so a rule whose removal changed nothing may only lack a case. "+
 			"It counts as untested, and stays. A stronger judge-model can make the map.", Label(t.MapError))
 	}
-	if has(audit.NoCase) || has(audit.NoMap) {
+	if slices.ContainsFunc(t.Rules, lacksCase) {
 		n.add(diag.Notice, "To draft cases for the untested rules, run: %s",
-			ruletrial("draft").path(t.Path).drafting(n.Origin))
+			ruletrial("draft").path(n.Origin, t.Path).drafting(n.Origin))
 	}
 }
 

@@ -2,8 +2,10 @@ package render
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -69,8 +71,12 @@ func (c command) flag(name, value string) command {
 	return c
 }
 
-// path limits a command to a target. With a path that is too long to show, it takes them all.
-func (c command) path(path string) command {
+// path limits a command to a target, as seen from where a run started. With a path that is too long to show,
+// it takes them all.
+func (c command) path(o report.Origin, path string) command {
+	if relative, err := filepath.Rel(o.Folder, path); err == nil && o.Folder != "" && path != "" {
+		path = filepath.ToSlash(relative)
+	}
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
@@ -134,6 +140,12 @@ func fixOf(g *report.Gate, t report.Target) command {
 	if len(t.EditedCases)+len(t.RemovedCases) > 0 {
 		c = c.flag("cases-from", string(config.FromBase))
 	}
+	// Under the default policy, fix would find nothing in a loss that only strict blocks.
+	if ran := t.Comparison; ran != nil && ran.Config.Policy != config.Confirm {
+		if c = c.flag("policy", string(config.Strict)); ran.Config.Repeats > 1 {
+			c = c.flag("repeats", strconv.Itoa(ran.Config.Repeats))
+		}
+	}
 	return c.again(g.Origin)
 }
 
@@ -144,7 +156,7 @@ func checkOf(o report.Origin) command {
 
 // draftOf returns the command that drafts cases for a target's change.
 func draftOf(g *report.Gate, t report.Target) command {
-	return ruletrial("draft").path(t.Path).flag("base", baseOf(g)).drafting(g.Origin)
+	return ruletrial("draft").path(g.Origin, t.Path).flag("base", baseOf(g)).drafting(g.Origin)
 }
 
 // inFile is " in PATH", or nothing for a path that is not known or too long to show.

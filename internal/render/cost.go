@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render/words"
@@ -128,4 +129,50 @@ func perMinute(p model.Pace) string {
 		return "about " + words.Count(p.PerMinute, unit) + " a minute"
 	}
 	return words.Count(p.PerMinute, unit) + " a minute"
+}
+
+// FirstRound says how many calls a budget's first round makes. With agent runs that is a range.
+func FirstRound(b report.Budget) string {
+	if b.Expected == 0 {
+		return "at most " + words.Count(b.FirstRound, "call")
+	}
+	text := words.Number(b.Least) + " to " + words.Count(b.FirstRound, "call")
+	if b.Planned() < b.FirstRound {
+		text += fmt.Sprintf(" (about %s if agents take a usual number of steps)", words.Number(b.Planned()))
+	}
+	return text
+}
+
+// Usage says which models ran and what they used, a fact to an element. For a dry run it says what
+// they would use, and else it is empty when none ran.
+func Usage(r report.Report) []string {
+	g := r.Common()
+	if g.DryRun {
+		return forecast(g.Budget)
+	} else if g.Model == "" {
+		return nil
+	}
+	facts := []string{"Model: " + g.Model}
+	if g.JudgeModel != g.Model {
+		facts = append(facts, "Judge: "+g.JudgeModel)
+	}
+	calls := words.Count(g.Usage.Calls, "call")
+	if g.Usage.CacheHits > 0 {
+		calls += ", and " + words.Number(g.Usage.CacheHits) + " from the cache"
+	}
+	facts = append(facts, calls)
+	for i, u := range []adapters.Usage{g.Usage.Answers, g.Usage.Judge} {
+		cached := words.Number(u.CachedTokens) + " cached"
+		if u.CacheWriteTokens > 0 {
+			cached += ", " + words.Number(u.CacheWriteTokens) + " written to the prompt cache"
+		}
+		if u.InputTokens+u.OutputTokens > 0 {
+			facts = append(facts, fmt.Sprintf("%s tokens: %s in (%s), %s out", []string{"Answer", "Judge"}[i],
+				words.Number(u.InputTokens), cached, words.Number(u.OutputTokens)))
+		}
+	}
+	if text := cost(g); text != "" {
+		facts = append(facts, text)
+	}
+	return facts
 }

@@ -97,7 +97,7 @@ func notDrafted(d *report.Draft, why string, paths []string) []diag.Diagnostic {
 		return nil
 	}
 	return []diag.Diagnostic{{Level: diag.Notice, Message: fmt.Sprintf("%s: %s. To draft some: %s",
-		why, names(paths), ruletrial("draft").path(paths[0]).drafting(d.Origin))}}
+		why, names(paths), ruletrial("draft").path(d.Origin, paths[0]).drafting(d.Origin))}}
 }
 
 func draftForecast(d *report.Draft, asked int) string {

@@ -16,9 +16,6 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 )
 
-// ShortCommit abbreviates a commit's id.
-func ShortCommit(id string) string { return fmt.Sprintf("%.7s", id) }
-
 func wordHistory(h *report.History) {
 	for i := range h.Targets {
 		t := &h.Targets[i]

@@ -119,12 +119,13 @@ func afterDryRun(o report.Origin) Prose {
 }
 
 // incomplete also speaks of a regression that has been found, since it will be there after the next run too.
+// Its step comes second: fix looks for no patch while the check is incomplete.
 func (a adviser) incomplete(t report.Target) Prose {
 	step := hinted(findingOf(t).remedy)
 	for _, other := range WorstFirst(a.Gate) {
 		if len(other.Drafted) == 0 && len(casesWith(other.Comparison, Lost)) > 0 {
-			return step.then(say("For the regression in {}, {}", plainly(words.Clip(other.Path, 200)),
-				a.regression(other).midSentence()))
+			return step.then(say("The regression in {} will remain: once the run completes, {}",
+				plainly(words.Clip(other.Path, 200)), a.regression(other).midSentence()))
 		}
 	}
 	return step.then(a.label("To merge it unfinished"))
@@ -135,7 +136,8 @@ func (a adviser) regression(t report.Target) Prose {
 	var step Prose
 	switch {
 	case a.Against == report.NoInstructions:
-		return say("Run {} to find the rules that do harm.", ruletrial("audit").path(t.Path).again(a.Origin).prose())
+		return say("Run {} to find the rules that do harm.",
+			ruletrial("audit").path(a.Origin, t.Path).again(a.Origin).prose())
 	case a.Against == report.AnotherModel:
 		return say("Keep the old model, or reword the instructions for the new one and run this again.")
 	case a.fix.next() != nil:

@@ -16,13 +16,24 @@ const (
 	toGrade    = "Give the cases checks, or set judge-model to a model that grades."
 )
 
-// toWriteCases names the one target that lacks cases, if there is only one.
-func toWriteCases(h *report.Header, sections []Section) Prose {
+// draftFor names the first few of some targets. With none named, draft would take those that have changed.
+func draftFor(h *report.Header, paths []string) Prose {
+	const most = 3
 	draft := ruletrial("draft")
-	if bare := slices.DeleteFunc(slices.Clone(sections), hasCases); len(bare) == 1 && len(sections) > 1 {
-		draft = draft.path(bare[0].Path)
+	for _, path := range paths[:min(len(paths), most)] {
+		draft = draft.path(h.Origin, path)
 	}
-	return say("Run {} to draft cases, or write some.", draft.drafting(h.Origin).prose())
+	return draft.drafting(h.Origin).prose()
+}
+
+func toWriteCases(h *report.Header, sections []Section) Prose {
+	var bare []string
+	for _, s := range sections {
+		if !hasCases(s) {
+			bare = append(bare, s.Path)
+		}
+	}
+	return say("Run {} to draft cases, or write some.", draftFor(h, bare))
 }
 
 func hasCases(s Section) bool { return s.Label != noCasesLabel }
@@ -39,7 +50,7 @@ func toFinish(h *report.Header, trials []report.Trial) Prose {
 func toMend(h *report.Header, id, path string, several bool) Prose {
 	fix := ruletrial("fix")
 	if several {
-		fix = fix.path(path)
+		fix = fix.path(h.Origin, path)
 	}
 	return say("Run {} for an edit that makes that case pass.", fix.onCase(id).again(h.Origin).prose())
 }
@@ -86,12 +97,11 @@ func afterRun(r *report.Run, sections []Section) Prose {
 
 func afterAudit(a *report.Audit, sections []Section) Prose {
 	rules, last := a.Rules(), a.LastAttempt()
-	has := func(s audit.Standing) bool { return len(standing(rules, s)) > 0 }
 	switch finding := derive.AuditFinding(a); {
 	case len(rules) == 0:
 		return say(toInstruct)
 	case len(a.Cases) == 0:
-		return toWriteCases(&a.Header, nil)
+		return say("Run {} to draft cases, or write some.", draftFor(&a.Header, lackingCases(a)))
 	case a.DryRun:
 		return afterDryRun(a.Origin)
 	case a.Patch != nil:
@@ -107,13 +117,25 @@ func afterAudit(a *report.Audit, sections []Section) Prose {
 		return say("Run it again, so that the gate can finish trying the patch.")
 	case finding == derive.NothingTested:
 		return say("Run {} to read the answers.", ruletrial("run").onCase("*").again(a.Origin).prose())
-	case has(audit.Harmful):
+	case len(standing(rules, audit.Harmful)) > 0:
 		return say("Reword or remove each harmful rule, and try that with `ruletrial check`.")
-	case has(audit.Untested):
-		return say("Run {} to draft cases for the untested rules.", ruletrial("draft").drafting(a.Origin).prose())
+	case lackingCases(a) != nil:
+		return say("Run {} to draft cases for the untested rules.", draftFor(&a.Header, lackingCases(a)))
 	}
 	return atEase(&a.Header, sections)
 }
+
+// lackingCases returns the targets with a rule that is untested for want of a case. No case helps the other kinds.
+func lackingCases(a *report.Audit) (paths []string) {
+	for _, t := range a.Targets {
+		if len(t.Reasons) > 0 || slices.ContainsFunc(t.Rules, lacksCase) {
+			paths = append(paths, t.Path)
+		}
+	}
+	return paths
+}
+
+func lacksCase(r report.AuditRule) bool { return r.Reason == audit.NoCase || r.Reason == audit.NoMap }
 
 func afterHistory(h *report.History, sum historyTotals, sections []Section) Prose {
 	var trials []report.Trial

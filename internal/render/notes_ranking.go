@@ -92,7 +92,7 @@ func collect(g *report.Gate, withResults bool) (all []note) {
 		if ToneOf(t.Verdict) == Good {
 			result.Level = diag.Notice
 		}
-		if told := t.OverBudget || i == 0 && Leads(g); withResults && !told &&
+		if told := t.OverBudget || g.DryRun && len(t.CaseIDs) > 0 || i == 0 && Leads(g); withResults && !told &&
 			(ToneOf(t.Verdict) != Good || g.Against == report.NoInstructions) {
 			result.Message = TargetSummary(t)
 			all = append(all, result)

@@ -47,12 +47,28 @@ func Caption(t report.Target) string {
 
 // Revisions names the two sides.
 func Revisions(g *report.Gate) string {
-	short := func(commit string) string { return commit[:min(len(commit), 7)] }
 	if g.Against != "" {
 		return Revision(&g.Header) + ". " + sidesOf(g)
 	}
-	if g.WorkTree {
-		return "The work tree against " + short(g.Base)
+	return Revision(&g.Header) + " against " + ShortCommit(g.Base)
+}
+
+// Revision names what a study tried.
+func Revision(h *report.Header) string {
+	if h.WorkTree {
+		return "The work tree"
 	}
-	return short(g.Head) + " against " + short(g.Base)
+	return ShortCommit(h.Head)
+}
+
+// ShortCommit abbreviates a commit's id.
+func ShortCommit(id string) string { return fmt.Sprintf("%.7s", id) }
+
+// once returns a filter that passes each hunk one time. Targets that load one file share its hunks.
+func once() func(instructions.Hunk) bool {
+	seen := map[instructions.Hunk]bool{}
+	return func(h instructions.Hunk) (first bool) {
+		first, seen[h] = !seen[h], true
+		return first
+	}
 }

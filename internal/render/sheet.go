@@ -179,11 +179,3 @@ func Worded(notes []diag.Diagnostic) (all []diag.Diagnostic) {
 	}
 	return all
 }
-
-// Revision names what a study tried.
-func Revision(h *report.Header) string {
-	if h.WorkTree {
-		return "The work tree"
-	}
-	return h.Head[:min(len(h.Head), 7)]
-}

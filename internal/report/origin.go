@@ -12,6 +12,8 @@ type Origin struct {
 	// Base and Head are what the flags of those names need to find the same revisions, or "" for their defaults.
 	Base string `json:"base,omitempty"`
 	Head string `json:"head,omitempty"`
+	// Folder is where a local command was run, from the repository's root. It is "" there.
+	Folder string `json:"folder,omitempty"`
 	config.ModelFlags
 	CasesFrom config.CasesFrom `json:"cases_from,omitempty"`
 	// VoidLabel is set where the pull request has AcceptLabel, and that does not count.

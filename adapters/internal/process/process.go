@@ -46,7 +46,7 @@ func (r Result) Failure() error {
 	}
 	return &adapters.Error{Code: fmt.Sprintf("adapter_exit_%d", r.Exit),
 		Message: fmt.Sprintf("the program exited with status %d", r.Exit),
-		Remedy:  "run it by hand to see why; its error output may hold secrets, so it is not shown"}
+		Remedy:  "run that program by hand to see why; its error output may hold secrets, so it is not shown"}
 }
 
 // Run waits for the program. A non-zero exit is a Result, not an error.

@@ -57,12 +57,9 @@ func (c coverage) Tokens() (sum int) {
 	return sum
 }
 
-// statusOf lets a rule be counted and filtered as a case is.
-func statusOf(s audit.Standing) render.Status { return render.Status(render.StandingName(s)) }
-
 func standings() (all []render.Status) {
 	for _, s := range render.Standings() {
-		all = append(all, statusOf(s))
+		all = append(all, render.StandingStatus(s))
 	}
 	return all
 }
@@ -70,7 +67,7 @@ func standings() (all []render.Status) {
 func (b builder) addCoverage(to *target, a *report.Audit, t report.AuditTarget) {
 	var c coverage
 	for _, standing := range render.Standings() {
-		s, rules := share{Status: statusOf(standing), From: c.Tokens()}, 0
+		s, rules := share{Status: render.StandingStatus(standing), From: c.Tokens()}, 0
 		for _, r := range t.Rules {
 			if r.Standing == standing {
 				rules, s.Width = rules+1, s.Width+r.Tokens
@@ -98,7 +95,7 @@ func (b builder) addCoverage(to *target, a *report.Audit, t report.AuditTarget) 
 			p := passage{Lines: lines[r.Line-1 : r.EndLine], Anchor: b.under(to.Anchor, name),
 				Tokens: words.Count(r.Tokens, "token"), Trimmed: r.Trimmed}
 			if a.Model != "" {
-				p.Status, p.Evidence = statusOf(r.Standing), render.RuleEvidence(a, t, r)
+				p.Status, p.Evidence = render.StandingStatus(r.Standing), render.RuleEvidence(a, t, r)
 				to.Counts[p.Status]++
 			}
 			p.Example, p.Input = proofOf(a, r, left)
