@@ -25,7 +25,7 @@ func TestInBrowser(t *testing.T) {
 	for name, test := range map[string]func(*tab){
 		"links": links, "odd ids": oddIDs, "address": address, "overview": overview, "statuses": statuses,
 		"search": search, "place": keepsPlace, "print": printing, "saved": saved,
-		"keyboard": keyboard, "hostile text": hostileText,
+		"keyboard": keyboard, "typed link": typedLink, "hostile text": hostileText,
 		"5,000 cases": manyCases, "no script": noScript, "agent runs": agentRuns,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(t, browser)) })
@@ -65,6 +65,13 @@ func links(b *tab) {
 	eval[bool](b, `history.back(); true`)
 	b.wantTrue(`$(".goal").matches(".trial")`)
 
+	// The next run may have fewer trials, or lack the case.
+	for fragment, nearest := range map[string]string{"AGENTS.md:deploy:99": "AGENTS.md:deploy",
+		"api/AGENTS.md:gone:1": "api/AGENTS.md"} {
+		b.serve(html(b, everyStatus()), "#"+fragment)
+		b.wantTrue(fmt.Sprintf(`$(".goal > .inside").id === %q`, nearest))
+	}
+
 	b.serve(html(b, everyStatus()), "#gone%zz:1?show=nothing&q")
 	b.wantVisible("output")
 	b.wantTrue(`shown(".target").length === all(".target").length`)
@@ -80,6 +87,17 @@ func oddIDs(b *tab) {
 		eval[string](b, fmt.Sprintf(`location = %q`, link))
 		b.wantTrue(fmt.Sprintf(`$(".goal") === all(".case")[%d] && $(".goal").open`, i))
 	}
+}
+
+func typedLink(b *tab) {
+	const id = "状態 a+b & c/d, and so many more words that the heading has several lines on a phone"
+	b.do(chromedp.EmulateViewport(360, 640))
+	page := html(b, rt.Gate(rt.Target("my api/AGENTS.md", append(rt.Many(30), rt.Script{ID: id, Trials: "W"})...)))
+	b.serve(page, "#my api/AGENTS.md:"+id)
+	const named = `$(".goal .name b").textContent.startsWith("状態") && inView($(".goal .name b"))`
+	b.wantTrue(named)
+	b.serve(page, eval[string](b, `$(".goal .link").hash`))
+	b.wantTrue(named)
 }
 
 func address(b *tab) {
@@ -228,6 +246,7 @@ func printing(b *tab) {
 	b.wantVisible("report-filter")
 	b.wantNone("not printed", `all(".text, .lines").filter((n) => !n.checkVisibility()).map((n) => n.textContent)`)
 	b.wantTrue(`getComputedStyle($(".target")).backgroundColor === "rgb(255, 255, 255)"`)
+	b.wantTrue(`!getComputedStyle(document.documentElement).colorScheme.includes("dark")`)
 
 	b.emulate("screen", "light")
 	b.click("[value=unclear]")

@@ -18,6 +18,9 @@ import (
 // maxMissing is the most unavailable commands that a target lists.
 const maxMissing = 50
 
+// inFocus tags a case that was given extra trials. A target with one says what that means.
+const inFocus = "in focus"
+
 // missing lists the commands that a target's runs lacked.
 type missing struct {
 	Title, Advice string
@@ -59,7 +62,9 @@ func (b builder) gateTarget(g *report.Gate, t report.Target) target {
 		Legend: render.Reworded(g.Baseline, "In each trial the new text")}
 	shown.setCases(b.gateRows(shown.Anchor, t))
 	if g.DryRun {
-		shown.Label, shown.Summary = words.Count(len(t.CaseIDs), "case"), render.Reasons(t)
+		if shown.Label, shown.Summary = words.Count(len(t.CaseIDs), "case"), ""; len(t.CaseIDs) == 0 {
+			shown.Summary = render.Reasons(t)
+		}
 	}
 	if len(t.CaseIDs) > 0 && len(shown.Cases) == 0 {
 		shown.Summary = strings.TrimSpace(shown.Summary + " Cases: " + strings.Join(t.CaseIDs, ", "))
@@ -115,7 +120,7 @@ func (b builder) gateRow(parent anchor, c report.Case, spec suite.Case, status r
 		r.Detail = "a check"
 	}
 	if c.FocusTrials > 0 {
-		r.Tags = append(r.Tags, "in focus")
+		r.Tags = append(r.Tags, inFocus)
 	}
 	if c.Added {
 		r.Tags = append(r.Tags, "new case")
@@ -149,6 +154,9 @@ func facts(t report.Target) []string {
 			policy = fmt.Sprintf("Policy confirm: at most a %.3g%% chance of a false regression", 100*c.Config.Alpha)
 		}
 		all = append(all, policy)
+		if slices.ContainsFunc(c.Cases, func(c report.Case) bool { return c.FocusTrials > 0 }) {
+			all = append(all, "A case "+inFocus+" is one that is given extra trials")
+		}
 	}
 	if len(t.ChangedFiles) > 0 && !slices.Equal(t.ChangedFiles, []string{t.Path}) {
 		all = append(all, "Changed: "+words.List(t.ChangedFiles))

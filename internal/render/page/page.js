@@ -181,13 +181,23 @@
     const box = node.matches(".inside") ? node.parentElement : node;
     box.classList.add("goal");
     box.querySelector(":scope > summary, :scope > h4 a")?.focus({ preventScroll: true, focusVisible: false });
+    // The browser scrolls to the id by itself too, and a heading above it may have several lines.
+    node.style.setProperty("--heading", `${node.getBoundingClientRect().top - box.getBoundingClientRect().top}px`);
     node.scrollIntoView();
+  }
+
+  // nearest takes names as people type them. For a trial or a case that this run lacks, it returns what would hold it.
+  function nearest(typed) {
+    const hex = (byte) => "~" + byte.toString(16).padStart(2, "0").toUpperCase();
+    const names = typed.replace(/[^\w./:~-]+/g, (text) => [...new TextEncoder().encode(text)].map(hex).join("")).split(":");
+    while (names.length > 0 && !document.getElementById(names.join(":"))) names.pop();
+    return names.join(":");
   }
 
   function readAddress() {
     const [anchor, ...query] = location.hash.slice(1).split("?"), params = new URLSearchParams(query.join("?"));
     // Some programs escape the colons, slashes and tildes of a link. Parsing it as a value never throws.
-    goal = new URLSearchParams(`goal=${anchor}`).get("goal");
+    goal = nearest(new URLSearchParams(`goal=${anchor.replace(/[+&]/g, encodeURIComponent)}`).get("goal"));
     setFilter(params.get("show"), params.get("q") ?? "");
     go();
   }

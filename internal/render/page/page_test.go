@@ -105,6 +105,18 @@ func TestVerdictThenNextStepThenBlameThenWorstCase(t *testing.T) {
 		"other trials", "decided by the checks", "fails <code", "greeting", "!Overview")
 }
 
+func TestAPageWithAPatchSaysHowToApplyIt(t *testing.T) {
+	all := everyKind(t)
+	shows(t, all["audit-demo.json"], "<b>Next</b>", "<code>trim.patch</code>, for <code>git apply</code>")
+	shows(t, all["fix.json"], "<b>Next</b>", "<code>fix.patch</code>, for <code>git apply</code>")
+	shows(t, all["audit-local-model.json"], "!git apply")
+}
+
+func TestTheFocusIsExplainedWhereACaseIsInIt(t *testing.T) {
+	shows(t, everyKind(t)["gate-demo-agent-run.json"], ">in focus</small>", "A case in focus is one that")
+	shows(t, everyKind(t)["comparison-regression.json"], "!in focus")
+}
+
 func TestEveryKindOfTarget(t *testing.T) {
 	shows(t, everyStatus(), "<h1>Incomplete</h1>", "5 targets, worst first", `href="#api/AGENTS.md"`, `href="#AGENTS.md"`,
 		"api/AGENTS.md</h2>", "The call for the new answer failed: the server failed.", "No answer",

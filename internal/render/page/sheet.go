@@ -30,6 +30,7 @@ func newStudy(r report.Report) content {
 	s := render.SheetOf(r)
 	p := content{Header: s.Header, Tone: s.Tone, Title: s.Title, Headline: s.Headline, Next: s.Next, Noun: "case",
 		Revisions: s.Kind + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
+	p.Next = slices.Concat(p.Next, toApply(r))
 	b := newBuilder()
 	for i, part := range s.Sections {
 		if f, ok := r.(*report.Fix); ok {
@@ -66,6 +67,20 @@ func newStudy(r report.Report) content {
 		t.Open = i == 0 || len(p.Targets) <= openTargets || t.Tone != render.Good && t.Tally().All > 0
 	}
 	return p
+}
+
+// toApply says where a study's patch is, since the one on the page is only for reading.
+func toApply(r report.Report) render.Prose {
+	var file string
+	if a, ok := r.(*report.Audit); ok && a.Patch != nil {
+		file = "trim.patch"
+	} else if f, ok := r.(*report.Fix); ok && f.Patch != nil {
+		file = "fix.patch"
+	} else {
+		return nil
+	}
+	return render.Prose{{Text: " The report's folder has it as "}, {Text: file, Code: true}, {Text: ", for "},
+		{Text: "git apply", Code: true}, {Text: "."}}
 }
 
 func (b builder) section(s render.Section) target {
