@@ -155,7 +155,7 @@ func facts(t report.Target) []string {
 		}
 		all = append(all, policy)
 		if slices.ContainsFunc(c.Cases, func(c report.Case) bool { return c.FocusTrials > 0 }) {
-			all = append(all, "A case "+inFocus+" is one that is given extra trials")
+			all = append(all, "Cases "+inFocus+" are those chosen for extra trials")
 		}
 	}
 	if len(t.ChangedFiles) > 0 && !slices.Equal(t.ChangedFiles, []string{t.Path}) {

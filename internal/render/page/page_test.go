@@ -113,7 +113,7 @@ func TestAPageWithAPatchSaysHowToApplyIt(t *testing.T) {
 }
 
 func TestTheFocusIsExplainedWhereACaseIsInIt(t *testing.T) {
-	shows(t, everyKind(t)["gate-demo-agent-run.json"], ">in focus</small>", "A case in focus is one that")
+	shows(t, everyKind(t)["gate-demo-agent-run.json"], ">in focus</small>", "Cases in focus are those")
 	shows(t, everyKind(t)["comparison-regression.json"], "!in focus")
 }
 
