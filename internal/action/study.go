@@ -17,6 +17,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/study"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 const commandCheck = "check"
@@ -56,9 +57,9 @@ func findTask(name string, isSet func(input string) bool) (task, error) {
 	}
 	at := slices.Index(names, name)
 	if at < 0 {
-		remedy := "the commands are " + document.Enumerate(names)
+		remedy := "the commands are " + words.Enumerate(names)
 		if nearest := document.Nearest(name, names); nearest != "" {
-			remedy = fmt.Sprintf("did you mean %q? The commands are %s", nearest, document.Enumerate(names))
+			remedy = fmt.Sprintf("did you mean %q? The commands are %s", nearest, words.Enumerate(names))
 		}
 		return all[0], diag.Hint(fmt.Errorf("input command: %.40q is not a command", name), "%s", remedy)
 	}

@@ -15,11 +15,11 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
 	"github.com/ruletrial/ruletrial/internal/schema"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 func (a *app) doctor() *cobra.Command {

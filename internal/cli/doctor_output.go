@@ -9,8 +9,8 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // screenLines is the height of a small terminal, and longLine the most of a finding that doctor shows in it.

@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo/gitrev"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // mayWrite refuses --write in a run that does not try the work tree.

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 func (a *app) verify() *cobra.Command {

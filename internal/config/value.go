@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // value is a kind of setting, bound to a field. A text that is refused leaves the field as it
@@ -136,7 +136,7 @@ func oneOf[T ~string](field *T, choices ...T) value {
 	return value{strings.Join(names, "|"), func(name, text string) error {
 		choice := T(strings.ToLower(strings.TrimSpace(text)))
 		if !slices.Contains(choices, choice) {
-			return diag.Hint(fmt.Errorf("unknown %s %.40q", name, text), "the choices are %s", document.Enumerate(names))
+			return diag.Hint(fmt.Errorf("unknown %s %.40q", name, text), "the choices are %s", words.Enumerate(names))
 		}
 		*field = choice
 		return nil
@@ -155,7 +155,7 @@ func verdicts(field *[]VerdictName) value {
 				list = append(list, VerdictName(word))
 			case word != "none" && text != "":
 				return diag.Hint(fmt.Errorf("%s: %.40q is not a verdict that can fail", name, strings.TrimSpace(item)),
-					"give none, or a comma list of %s", document.Enumerate(canFail))
+					"give none, or a comma list of %s", words.Enumerate(canFail))
 			case len(items) > 1 || text == "":
 				return diag.Hint(fmt.Errorf("%s is either none or a list of verdicts", name),
 					`write "%s: none" for a gate that never fails`, name)

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // CheckKeys returns an error for the first key of an object that is repeated or not
@@ -16,7 +17,7 @@ import (
 func (n *Node) CheckKeys(noun, owner string, valid []string) *diag.Diagnostic {
 	for i, f := range n.Fields() {
 		if !slices.Contains(valid, f.Key) {
-			remedy := fmt.Sprintf("%s has %s", owner, Enumerate(valid))
+			remedy := fmt.Sprintf("%s has %s", owner, words.Enumerate(valid))
 			if near := Nearest(f.Key, valid); near != "" {
 				remedy = fmt.Sprintf("did you mean %q? %s", near, remedy)
 			}

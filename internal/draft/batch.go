@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // batch gathers the cases of one new suite, with notes on what did not get in.

@@ -56,7 +56,7 @@ func NewJob(ctx context.Context, repo *gitrev.Repo, s *config.Settings, o Option
 		return nil, err
 	}
 	job := &Job{Job: experiment.Job{Head: tree.Commit(), WorkTree: true, Settings: s}, Options: o, repo: repo}
-	if job.file, _, err = plan.Settings(tree, tree, plan.Options{CasesFrom: config.FromHead}); err != nil {
+	if job.file, err = plan.SettingsOf(tree); err != nil {
 		return nil, err
 	}
 	s.Apply(job.file, true)

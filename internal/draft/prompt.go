@@ -8,8 +8,8 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config/environ"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/repo"
 	"github.com/ruletrial/ruletrial/internal/secret"
 	"github.com/ruletrial/ruletrial/internal/transcript"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 const fromTranscript = " from a transcript of "

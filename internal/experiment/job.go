@@ -75,7 +75,7 @@ func (job Job) ForBackend(ctx context.Context) Job {
 }
 
 // Header begins the job's report.
-func (job Job) Header(kind string, schema int, b report.Budget) report.Header {
+func (job Job) Header(kind report.Kind, schema int, b report.Budget) report.Header {
 	job.Origin.ModelFlags = job.Settings.ModelFlags()
 	return report.Header{
 		Kind: kind, SchemaVersion: schema, Producer: version.String(),

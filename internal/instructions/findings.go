@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	data "github.com/ruletrial/ruletrial/internal/document"
 	"github.com/ruletrial/ruletrial/internal/repo"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // The findings about a change that an agent would see, and that no trial does in full.
@@ -64,7 +64,7 @@ func (c *comparison) notTried(file, subject, format string, args ...any) {
 }
 
 // some lists the first few names, and counts the rest.
-func some(names []string) string { return data.Some(names, 3) }
+func some(names []string) string { return words.Some(names, 3) }
 
 // maxAlike bounds the findings of one kind in one file. The last counts the rest.
 const maxAlike = 4

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	data "github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Agents load different files, and a target is one text. So after a rename, or a new link or
@@ -200,7 +200,7 @@ func (s shifts) byAgents() (all []shift) {
 		for _, a := range touched {
 			names = append(names, a.name)
 		}
-		agents := data.Enumerate(names)
+		agents := words.Enumerate(names)
 		if i := slices.IndexFunc(all, func(other shift) bool { return other.agents == agents }); i >= 0 {
 			all[i].files = append(all[i].files, file)
 		} else {

@@ -11,6 +11,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
 	"github.com/ruletrial/ruletrial/internal/instructions"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // A user may choose among the targets by path, and among their cases by id.
@@ -29,7 +30,7 @@ func (p *planner) checkPaths(changes []instructions.Change) error {
 		if nearest := nearestPath(pattern, targets); nearest != "" {
 			remedy = fmt.Sprintf("did you mean %q?", nearest)
 		} else if len(targets) > 0 {
-			remedy = "the instructions are in " + document.Some(targets, 5)
+			remedy = "the instructions are in " + words.Some(targets, 5)
 		}
 		return diag.Hint(fmt.Errorf("%q matches no instructions", pattern), "%s", remedy)
 	}
@@ -96,7 +97,7 @@ func (p *Plan) remedyFor(glob string, ids []string, matches func(string) bool) s
 	case near != "":
 		return fmt.Sprintf("did you mean %q?", near)
 	case len(ids) > 0:
-		return "the cases are " + document.Some(ids, 8)
+		return "the cases are " + words.Some(ids, 8)
 	case len(p.planner.opts.Paths) > 0:
 		return "these paths have no cases: leave them out, or have `ruletrial draft` write some"
 	}

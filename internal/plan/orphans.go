@@ -8,6 +8,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // noteOrphans names the suites that the head brings for instructions that it does not have.
@@ -49,7 +50,7 @@ func (p *planner) noteOrphans(claimed []loaded, was, now editedSuites) {
 		p.findings = append(p.findings, diag.Diagnostic{Path: l.path, Line: 1, Level: diag.Warning,
 			Code: SuiteWithoutTarget, Cases: ids, Counts: diag.Counts{suite.CountLeftOut: count},
 			Message: fmt.Sprintf("Nothing runs this suite of %s: %.300s. %s, or name it under targets in %s.",
-				countCases(count), why, remedy, config.FileName)})
+				words.Count(count, "case"), why, remedy, config.FileName)})
 	}
 }
 
@@ -75,7 +76,7 @@ func (p *planner) noteUnknownPicks(l loaded, claimed []loaded) {
 	if len(ids) > 0 {
 		p.findings = append(p.findings, diag.Diagnostic{Path: l.path, Line: 1, Level: diag.Warning,
 			Code: SuiteWithoutTarget, Cases: ids, Counts: diag.Counts{suite.CountLeftOut: len(ids)},
-			Message: fmt.Sprintf("Nothing runs %s of this suite: no skill is called %s.", countCases(len(ids)),
+			Message: fmt.Sprintf("Nothing runs %s of this suite: no skill is called %s.", words.Count(len(ids), "case"),
 				suite.Quote(slices.Compact(slices.Sorted(slices.Values(names)))))})
 	}
 }

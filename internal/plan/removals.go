@@ -10,6 +10,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // noteRemovals names the cases that a change deletes from instructions that stay. The suites
@@ -103,7 +104,7 @@ func (p *planner) noteRemovalsFrom(file string, lost map[string]bool, owners []i
 		left = fmt.Sprintf("Of the %d targets that lose some, %s", losers, left)
 	}
 	p.findings = append(p.findings, diag.Diagnostic{Path: file, Line: 1, Level: diag.Warning, Code: CasesRemoved,
-		Message: fmt.Sprintf("This change removes %s: %s. %s", countCases(len(ids)), suite.Quote(ids), left),
+		Message: fmt.Sprintf("This change removes %s: %s. %s", words.Count(len(ids), "case"), suite.Quote(ids), left),
 		Cases:   ids, Counts: diag.Counts{"removed": len(ids), "left": fewest}})
 }
 

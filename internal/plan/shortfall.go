@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // noteRunInPart keeps a pass from hiding what a target's suites did not get before the change either.
@@ -63,7 +63,7 @@ func (s *shortfall) parts() (parts []string) {
 		lead  string
 		names []string
 	}{
-		{"Left out: " + countCases(s.cases) + " in", s.files}, {"Cannot be read:", s.unread},
+		{"Left out: " + words.Count(s.cases, "case") + " in", s.files}, {"Cannot be read:", s.unread},
 		{"Checks not run:", s.checks}, {"Not run or shown to the model:", s.material},
 	} {
 		if len(part.names) > 0 {
@@ -71,11 +71,4 @@ func (s *shortfall) parts() (parts []string) {
 		}
 	}
 	return parts
-}
-
-func countCases(n int) string {
-	if n == 1 {
-		return "1 case"
-	}
-	return fmt.Sprintf("%d cases", n)
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict/audit"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 func wordAudit(a *report.Audit) {
@@ -35,7 +35,7 @@ func auditSheet(a *report.Audit) (sheet Sheet) {
 		sheet.Title += fmt.Sprintf(", %s harmful", words.Number(n))
 	}
 	sheet.Headline = fmt.Sprintf("%s: %s. %s", words.Count(len(rules), "rule"), standingCounts(rules), trimSummary(a))
-	switch finding := derive.AuditFinding(a); {
+	switch ending := derive.AuditEnding(a); {
 	case len(rules) == 0:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
 		sheet.Headline = "Nothing was tested: there are no rules here, such as in an AGENTS.md, CLAUDE.md or SKILL.md."
@@ -47,10 +47,10 @@ func auditSheet(a *report.Audit) (sheet Sheet) {
 			// The refusal names only what the first answers take.
 			sheet.Tip = sheet.Headline
 		}
-	case finding == derive.Unfinished:
+	case ending == derive.Unfinished:
 		sheet.Title, sheet.Tone = "Incomplete", Bad
 		sheet.Headline += auditShortfall(a)
-	case finding == derive.NothingTested:
+	case ending == derive.NothingTested:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
 		sheet.Headline = "Nothing was tested: each case seldom passes, or changes in ways that no rule explains."
 	}

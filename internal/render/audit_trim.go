@@ -7,10 +7,10 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // trimSummary says what an audit's patch saves, or why there is none.
@@ -27,7 +27,7 @@ func trimSummary(a *report.Audit) string {
 		}
 		return fmt.Sprintf("The patch trims %s and saves about %s %s. It passed the gate on fresh trials.",
 			words.Count(len(a.Patch.Rules), "rule"), words.Count(a.Patch.TokensSaved, "token"), when)
-	case len(a.Attempts) == 0 && derive.AuditFinding(a) == derive.Measured && a.Stopped == nil:
+	case len(a.Attempts) == 0 && derive.AuditEnding(a) == derive.Measured && a.Stopped == nil:
 		return "There is nothing to trim."
 	case len(a.Attempts) == 0:
 		return "There is no patch."

@@ -8,8 +8,8 @@ import (
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Dollars writes an amount in cents, or below ten cents with two digits: "$1,204.50", "$0.0031".

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // draftNotes has the words of a draft's notes. {cause} is what a reader, a model or the system said.
@@ -144,6 +144,9 @@ func draftSection(d *report.Draft, t report.DraftTarget) Section {
 	anyway := diag.Diagnostic{Code: report.PassAnyway, Level: diag.Notice}
 	for _, c := range t.Cases {
 		row, result := scoreRow(c.Today, c.Spec, d.Repeats), tryResults[c.Result]
+		if c.Result == report.NotTried && c.Today.Ungraded > 0 {
+			result = string(NotGraded)
+		}
 		if c.Result == report.PassesAnyway && !c.Control {
 			row.Mark, row.Remark, anyway.Cases = Unsettled, result, append(anyway.Cases, c.Spec.ID)
 		} else if c.Today.Trials == 0 {

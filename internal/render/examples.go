@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Concern is how much a case needs a reader.

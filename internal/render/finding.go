@@ -9,10 +9,10 @@ import (
 	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/model"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // finding is what was found for a target, and, where that is no clear verdict, how to get one.

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 	"github.com/ruletrial/ruletrial/internal/verdict/fix"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 func wordFix(f *report.Fix) {

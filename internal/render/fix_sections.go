@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
 	"github.com/ruletrial/ruletrial/internal/verdict/fix"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // fixSection tells how a target's cases do without a patch, and with the one that was proved.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Growth says how the instructions' size changed: "+120 bytes (+4%)".

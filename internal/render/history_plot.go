@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Point is a commit in the plot of a history.

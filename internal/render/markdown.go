@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Links are where a comment points its reader. They are trusted, and may be empty.

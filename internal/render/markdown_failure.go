@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Failure returns the comment on a run that an error ended before it had a report. It opens as that on a verdict

@@ -3,8 +3,8 @@ package render
 import (
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // partings says in the open where the runs of the cases behind the verdict parted.

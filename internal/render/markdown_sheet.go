@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // sheet writes a study.
 func (m *markdown) sheet(s Sheet, links Links) {
-	m.opening(s.Tone, "ruletrial "+s.Kind, s.Title, startingLine(m.text(s.Headline)), s.Next)
+	m.opening(s.Tone, "ruletrial "+string(s.Kind), s.Title, startingLine(m.text(s.Headline)), s.Next)
 	for _, section := range s.Sections[:min(len(s.Sections), m.lines)] {
 		m.section(section)
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // NextStep says what the reader of a gate's report does now, in sentences that follow "Next:". It is never

@@ -74,16 +74,16 @@ func afterRun(r *report.Run, sections []Section) Prose {
 			trials = append(trials, c.Evidence...)
 		}
 	}
-	switch finding := derive.FindingOf(r); {
+	switch ending := derive.RunEnding(r); {
 	case len(sections) == 0:
 		return say(toInstruct)
 	case !slices.ContainsFunc(sections, hasCases):
 		return toWriteCases(&r.Header, sections)
 	case r.DryRun:
 		return afterDryRun(r.Origin)
-	case finding == derive.Unfinished:
+	case ending == derive.Unfinished:
 		return toFinish(&r.Header, trials)
-	case finding == derive.NothingTested:
+	case ending == derive.NothingTested:
 		return say(toGrade)
 	}
 	for _, s := range sections {
@@ -97,7 +97,7 @@ func afterRun(r *report.Run, sections []Section) Prose {
 
 func afterAudit(a *report.Audit, sections []Section) Prose {
 	rules, last := a.Rules(), a.LastAttempt()
-	switch finding := derive.AuditFinding(a); {
+	switch ending := derive.AuditEnding(a); {
 	case len(rules) == 0:
 		return say(toInstruct)
 	case len(a.Cases) == 0:
@@ -106,16 +106,16 @@ func afterAudit(a *report.Audit, sections []Section) Prose {
 		return afterDryRun(a.Origin)
 	case a.Patch != nil:
 		return say(toApply)
-	case finding == derive.Unfinished && slices.ContainsFunc(a.Cases, func(c report.AuditCase) bool {
+	case ending == derive.Unfinished && slices.ContainsFunc(a.Cases, func(c report.AuditCase) bool {
 		return c.State == audit.Failed
 	}):
 		return say("See why the calls failed, and run it again.")
-	case finding == derive.Unfinished, len(a.Attempts) > 0 && last.Unaffordable > 0:
+	case ending == derive.Unfinished, len(a.Attempts) > 0 && last.Unaffordable > 0:
 		return say("Raise " + Limit(&a.Header) + ", or with a cache run it again to go on from there.")
 	case len(a.Attempts) > 0 && last.Error == "" &&
 		(last.Verdict == verdict.Incomplete || derive.PassesGate(last.Verdict)):
 		return say("Run it again, so that the gate can finish trying the patch.")
-	case finding == derive.NothingTested:
+	case ending == derive.NothingTested:
 		return say("Run {} to read the answers.", ruletrial("run").onCase("*").again(a.Origin).prose())
 	case len(standing(rules, audit.Harmful)) > 0:
 		return say("Reword or remove each harmful rule, and try that with `ruletrial check`.")

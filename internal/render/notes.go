@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // The notes that are worded straight from a target, and that a report does not store.

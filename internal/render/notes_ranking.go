@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // weight is how far a note bears on what a reader does, the weightiest first.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Offer is what the comment on a blocked pull request says of a fix. It is zero where none is looked for.

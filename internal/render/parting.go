@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Parting says how the two runs of a trial differ. It is empty where there is nothing to compare.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Place names a hunk's lines: "AGENTS.md:12-13".

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // wouldCatch words a note on sensitivity.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 func wordRun(r *report.Run) {
@@ -35,7 +35,7 @@ func runSheet(r *report.Run) (sheet Sheet) {
 	if n := r.Total.Ungraded; n > 0 {
 		sheet.Headline += fmt.Sprintf(" Not graded: %s.", words.Count(n, "answer"))
 	}
-	switch finding := derive.FindingOf(r); {
+	switch ending := derive.RunEnding(r); {
 	case len(r.Targets) == 0:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
 		sheet.Headline = noInstructions
@@ -45,13 +45,13 @@ func runSheet(r *report.Run) (sheet Sheet) {
 	case r.DryRun:
 		sheet.Headline = fmt.Sprintf("%s would run. That makes %s; max-calls is %s.", words.Count(cases, "case"),
 			FirstRound(r.Budget), words.Number(r.Budget.MaxCalls))
-	case finding == derive.Unfinished:
+	case ending == derive.Unfinished:
 		sheet.Title, sheet.Tone = "Incomplete", Bad
 		sheet.Headline += " " + unfinished(r, cases*r.Repeats)
-	case finding == derive.NothingTested:
+	case ending == derive.NothingTested:
 		sheet.Title, sheet.Tone = "Nothing tested", Bad
 		sheet.Headline = "Nothing was tested: no answer was checked or graded."
-	case finding == derive.BelowTheBar:
+	case ending == derive.BelowTheBar:
 		sheet.Tone = Bad
 		sheet.Headline += fmt.Sprintf(" The pass rate is %s, below fail-under, %s.", passRate(r.Total),
 			percent(r.FailUnder))

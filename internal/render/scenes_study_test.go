@@ -72,7 +72,7 @@ func studies(t *testing.T) map[string]report.Report {
 	}
 }
 
-func headerOf(kind string) report.Header {
+func headerOf(kind report.Kind) report.Header {
 	return report.Header{Kind: kind, Status: report.Completed, Head: "2222222bbbb"}
 }
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/ruletrial/ruletrial/adapters"
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict/derive"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // scoreRow words a case whose answers were graded alone. It was to get this many trials.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Sheet is a study in words, for the terminal, Markdown, the page and JUnit to lay out. Every text in it is

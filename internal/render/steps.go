@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Steps tells a run in at most so many short lines, of which there must be room for three. Repeats

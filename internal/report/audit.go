@@ -14,7 +14,7 @@ import (
 
 const (
 	// AuditKind is the kind of a report on which rules earn their tokens.
-	AuditKind = "audit"
+	AuditKind Kind = "audit"
 	// AuditSchema is the version of its format.
 	AuditSchema = 1
 )

@@ -8,7 +8,7 @@ import (
 
 const (
 	// DraftKind is the kind of a report on cases that a model wrote.
-	DraftKind = "draft"
+	DraftKind Kind = "draft"
 	// DraftSchema is the version of its format.
 	DraftSchema = 1
 )

@@ -15,7 +15,7 @@ import (
 
 const (
 	// FixKind is the kind of a report on the search for a patch.
-	FixKind = "fix"
+	FixKind Kind = "fix"
 	// FixSchema is the version of its format.
 	FixSchema = 1
 )

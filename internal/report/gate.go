@@ -14,7 +14,7 @@ import (
 
 const (
 	// GateKind tells a gate's report from a comparison.
-	GateKind = "gate"
+	GateKind Kind = "gate"
 	// GateSchema is the version of a gate report's format.
 	GateSchema = 1
 )

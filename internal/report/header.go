@@ -8,9 +8,12 @@ import (
 	"github.com/ruletrial/ruletrial/internal/model"
 )
 
+// Kind says which question a report answers.
+type Kind string
+
 // Header is what every kind of report says of its run.
 type Header struct {
-	Kind          string    `json:"kind"`
+	Kind          Kind      `json:"kind"`
 	SchemaVersion int       `json:"schema_version"`
 	Producer      string    `json:"ruletrial_version"`
 	CreatedAt     time.Time `json:"created_at"`
@@ -43,7 +46,7 @@ type Study interface {
 }
 
 // blankStudy returns an empty report of a kind, with the version of its format, or nil for an unknown kind.
-func blankStudy(kind string) (Study, int) {
+func blankStudy(kind Kind) (Study, int) {
 	switch kind {
 	case HistoryKind:
 		return &History{}, HistorySchema

@@ -14,7 +14,7 @@ import (
 
 const (
 	// HistoryKind is the kind of a report on how the instructions did at past commits.
-	HistoryKind = "history"
+	HistoryKind Kind = "history"
 	// HistorySchema is the version of its format.
 	HistorySchema = 1
 )

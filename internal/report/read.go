@@ -59,8 +59,8 @@ func readLimited(path string) ([]byte, error) {
 
 func parse(data []byte) (f File, err error) {
 	var head struct {
-		Kind          string `json:"kind"`
-		SchemaVersion int    `json:"schema_version"`
+		Kind          Kind `json:"kind"`
+		SchemaVersion int  `json:"schema_version"`
 	}
 	if err := json.Unmarshal(data, &head); err != nil {
 		return f, fmt.Errorf("not a report: %w", err)

@@ -7,7 +7,7 @@ import (
 
 const (
 	// RunKind is the kind of a report on how the instructions do today.
-	RunKind = "run"
+	RunKind Kind = "run"
 	// RunSchema is the version of its format.
 	RunSchema = 1
 )

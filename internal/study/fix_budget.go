@@ -9,9 +9,9 @@ import (
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/experiment"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict/fix"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // withRest returns the settings with the limits that a gate has left. Neither falls to 0, which means no limit.

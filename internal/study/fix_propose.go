@@ -11,11 +11,11 @@ import (
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/instructions/patch"
 	"github.com/ruletrial/ruletrial/internal/plan"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/study/propose"
 	"github.com/ruletrial/ruletrial/internal/suite"
 	"github.com/ruletrial/ruletrial/internal/verdict/fix"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // maxShown is the bytes of instructions after which the proposer is given no further file.

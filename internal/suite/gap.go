@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/diag"
-	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Gap is one thing that a suite asks for and does not get.
@@ -125,7 +125,7 @@ func Quote(names []string) string {
 	if len(names) > most {
 		quoted = append(quoted, strconv.Itoa(len(names)-most)+" more")
 	}
-	return document.Enumerate(quoted)
+	return words.Enumerate(quoted)
 }
 
 func amount(n int, one, several string) string {

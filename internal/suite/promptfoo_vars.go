@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 var (
@@ -229,7 +230,7 @@ func (p *promptfoo) inputVariable(test value, vars variables, shown []string) (s
 	names := slices.Sorted(maps.Keys(vars))
 	if p.opts.InputVar != "" {
 		if _, ok := vars[p.opts.InputVar]; !ok && len(vars) > 0 {
-			return "", p.fail(test.place(), "set input-var in .ruletrial.yml to one of "+document.Enumerate(names),
+			return "", p.fail(test.place(), "set input-var in .ruletrial.yml to one of "+words.Enumerate(names),
 				"the test has no variable %q", p.opts.InputVar)
 		}
 		return p.opts.InputVar, nil
@@ -249,7 +250,7 @@ func (p *promptfoo) inputVariable(test value, vars variables, shown []string) (s
 	}
 	return "", p.fail(test.place(),
 		"name it in .ruletrial.yml, as input-var under this suite's entry in targets, or call it input",
-		"cannot tell which variable is the input: %.300s", document.Enumerate(names))
+		"cannot tell which variable is the input: %.300s", words.Enumerate(names))
 }
 
 func (p *promptfoo) context(id string, vars variables, names []string) string {

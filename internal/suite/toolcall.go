@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // The tools of an agent run, and the folder in which it sees the repository.
@@ -56,7 +57,7 @@ func readCallPattern(n *document.Node) (p CallPattern, fault *diag.Diagnostic) {
 	p.Tool = pick(n.IsScalar(), n, n.Get("tool")).Text()
 	for _, name := range p.tools() {
 		if !slices.Contains(toolNames, name) {
-			return p, invalid(n, "the tools are "+document.Enumerate(toolNames), "unknown tool %.80q", name)
+			return p, invalid(n, "the tools are "+words.Enumerate(toolNames), "unknown tool %.80q", name)
 		}
 	}
 	if with := n.Get("with"); with != nil {

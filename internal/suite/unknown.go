@@ -9,6 +9,7 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/diag"
 	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 var (
@@ -83,7 +84,7 @@ func (l *loader) readOther(root *document.Node, entries []*document.Node) error 
 	} else if i := slices.IndexFunc(entries, func(n *document.Node) bool {
 		return n != root && hasExpectation(n) && !isResult(n) && len(possibleInputs(n)) > 0
 	}); i >= 0 {
-		cause = fmt.Sprintf("%s, only %.200s", cause, document.Enumerate(possibleInputs(entries[i])))
+		cause = fmt.Sprintf("%s, only %.200s", cause, words.Enumerate(possibleInputs(entries[i])))
 		count = max(count, len(entries))
 	} else if count > 0 {
 		cause = "the file holds prompts in a shape that is not read"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/adapters"
-	"github.com/ruletrial/ruletrial/internal/document"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 var forbids = regexp.MustCompile(`(?i)^(?:(?:does|do|must|should) ?n[o'’]t|never|refuses|declines|avoids)\b`)
@@ -45,7 +45,7 @@ func grade(criterion, input, answer string) (adapters.Grade, string) {
 		wanted = own
 	}
 	if found := those(wanted, in(answer)); len(found) > 1 || 3*len(found) > len(wanted) {
-		return present, "speaks of " + document.Some(found, 3)
+		return present, "speaks of " + words.Some(found, 3)
 	}
 	return absent, "has too few of the criterion's words"
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // maxLine is the most characters in a name, a message or a line of evidence.

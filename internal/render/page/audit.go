@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/verdict"
 	"github.com/ruletrial/ruletrial/internal/verdict/audit"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // coverage is an audited target: its files, with each rule marked by its standing.

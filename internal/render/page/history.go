@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // The plot's heights, in pixels. Its widths are percentages, so that its text keeps its size on any screen.

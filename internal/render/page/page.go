@@ -16,8 +16,8 @@ import (
 
 	"github.com/ruletrial/ruletrial/internal/instructions"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 var (

@@ -29,7 +29,7 @@ type listing struct {
 func newStudy(r report.Report) content {
 	s := render.SheetOf(r)
 	p := content{Header: s.Header, Tone: s.Tone, Title: s.Title, Headline: s.Headline, Next: s.Next, Noun: "case",
-		Revisions: s.Kind + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
+		Revisions: string(s.Kind) + " · " + render.Revision(s.Header), Usage: render.Usage(r)}
 	p.Next = slices.Concat(p.Next, toApply(r))
 	b := newBuilder()
 	for i, part := range s.Sections {

@@ -13,9 +13,9 @@ import (
 	"github.com/ruletrial/ruletrial/internal/document/loose"
 	"github.com/ruletrial/ruletrial/internal/model"
 	"github.com/ruletrial/ruletrial/internal/render"
-	"github.com/ruletrial/ruletrial/internal/render/words"
 	"github.com/ruletrial/ruletrial/internal/report"
 	"github.com/ruletrial/ruletrial/internal/suite"
+	"github.com/ruletrial/ruletrial/internal/words"
 )
 
 // Opening is how the proposer's instruction starts. Its context is a Question, and it answers with a Reply.

@@ -119,8 +119,8 @@ func Attempt(a *report.TrimAttempt, cases []report.AuditCase) {
 	}
 }
 
-// AuditFinding weighs an audit that nothing stopped.
-func AuditFinding(a *report.Audit) Finding {
+// AuditEnding weighs an audit that nothing stopped.
+func AuditEnding(a *report.Audit) Ending {
 	tested := false
 	for _, c := range a.Cases {
 		if c.State == audit.Open || c.State == audit.Failed {
@@ -196,7 +196,7 @@ func (a audited) assess(r *report.AuditRule, t report.AuditTarget, found audit.A
 }
 
 func (a audited) exitCode() int {
-	if AuditFinding(a.Audit) == Measured {
+	if AuditEnding(a.Audit) == Measured {
 		return 0
 	}
 	return verdict.Incomplete.ExitCode()

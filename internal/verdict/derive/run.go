@@ -6,13 +6,13 @@ import (
 	"github.com/ruletrial/ruletrial/internal/verdict"
 )
 
-// Finding is what a run that nothing stopped comes to.
-type Finding int
+// Ending is what a run that nothing stopped comes to.
+type Ending int
 
-// The findings, the weightiest first.
+// The endings, the weightiest first.
 const (
 	// Unfinished is a run in which calls failed or ran out.
-	Unfinished Finding = iota
+	Unfinished Ending = iota
 	// NothingTested is one in which no answer is known to pass or to fail.
 	NothingTested
 	// BelowTheBar is one whose pass rate is lower than fail-under.
@@ -20,8 +20,8 @@ const (
 	Measured
 )
 
-// FindingOf weighs a run's scores. An ungraded answer counts against the pass rate.
-func FindingOf(r *report.Run) Finding {
+// RunEnding weighs a run's scores. An ungraded answer counts against the pass rate.
+func RunEnding(r *report.Run) Ending {
 	cases := 0
 	for _, t := range r.Targets {
 		cases += len(t.Cases)
@@ -53,7 +53,7 @@ func (r run) derive() {
 }
 
 func (r run) exitCode() int {
-	switch FindingOf(r.Run) {
+	switch RunEnding(r.Run) {
 	case Measured:
 		return 0
 	case BelowTheBar:

@@ -4,8 +4,6 @@ package words
 import (
 	"strconv"
 	"strings"
-
-	"github.com/ruletrial/ruletrial/internal/document"
 )
 
 // Number writes n with commas between thousands.
@@ -29,8 +27,24 @@ func Count(n int, noun string) string {
 	return Number(n) + " " + noun
 }
 
+// Enumerate writes words as "a, b and c".
+func Enumerate(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// Some is Enumerate for a list of any length: past a few words, it counts the rest.
+func Some(words []string, shown int) string {
+	if len(words) > shown+1 {
+		words = append(words[:shown:shown], strconv.Itoa(len(words)-shown)+" more")
+	}
+	return Enumerate(words)
+}
+
 // List writes "a, b and c", or "a, b, c, d, e and 7 more".
-func List(items []string) string { return document.Some(items, 5) }
+func List(items []string) string { return Some(items, 5) }
 
 // Clip shortens text to at most limit characters, and marks the cut.
 func Clip(text string, limit int) string {
