@@ -65,6 +65,9 @@ func (l *listener) finish(reason string) error {
 		return nil
 	case "length":
 		return chat.Truncated(l.prompt, l.reply.Usage)
+	case "content-filter":
+		// An error event says so too, and either may come first.
+		return chat.Refused(l.reply.Usage)
 	case "tool-calls":
 		return chat.ToolCall(l.reply.Usage)
 	}

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"encoding/json"
+	"errors"
 	"testing"
 
 	"github.com/ruletrial/ruletrial/adapters"
@@ -20,6 +21,19 @@ func TestCostAndCacheWritesOfAnAnswerAndOfAFailure(t *testing.T) {
 		_ = json.Unmarshal([]byte(line), &e)
 		if err := seen.Event(e); (err != nil) != fails || *chat.Bill(&seen.reply, err) != want {
 			t.Errorf("%s: got %+v, %#v", line, seen.reply.Usage, err)
+		}
+	}
+}
+
+func TestARefusalIsOneWhicheverEventComesFirst(t *testing.T) {
+	for _, line := range []string{
+		`{"type":"error","error":{"type":"provider.content-filter","message":"blocked"}}`,
+		`{"type":"step_finish","part":{"reason":"content-filter"}}`,
+	} {
+		var e event
+		_ = json.Unmarshal([]byte(line), &e)
+		if err, ok := errors.AsType[*adapters.Error](new(listener).Event(e)); !ok || err.Code != "reply_refused" {
+			t.Errorf("%s: got %v", line, err)
 		}
 	}
 }
