@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,11 +38,10 @@ func style() (all string) {
 	return all
 }
 
-// Render writes the page for a report.
-func Render(w io.Writer, r report.Report) error {
-	// Parsing here costs a millisecond, which commands that write no page do not pay.
+// templates are parsed on first use, so that commands which write no page do not pay for it.
+var templates = sync.OnceValues(func() (*template.Template, error) {
 	t := template.New("page.html")
-	_, err := t.Funcs(template.FuncMap{
+	return t.Funcs(template.FuncMap{
 		"count":   words.Count,
 		"skipped": render.Label[instructions.SkipReason],
 		"number":  words.Number,
@@ -55,6 +55,11 @@ func Render(w io.Writer, r report.Report) error {
 			return template.HTML(escaped.String()), err
 		},
 	}).ParseFS(files, "*.html")
+})
+
+// Render writes the page for a report.
+func Render(w io.Writer, r report.Report) error {
+	t, err := templates()
 	if err != nil {
 		return err
 	}

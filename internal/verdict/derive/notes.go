@@ -94,11 +94,13 @@ func tradesChecks(c report.Case) bool {
 }
 
 func regressedOnCopies(c report.Case) bool {
-	return c.Standing == verdict.Regressed && len(c.Trials) > 2 &&
-		!slices.ContainsFunc(c.Trials, func(t report.Trial) bool {
-			return t.Shown(report.Old) != c.Trials[0].Shown(report.Old) ||
-				t.Shown(report.New) != c.Trials[0].Shown(report.New)
-		})
+	if c.Standing != verdict.Regressed || len(c.Trials) <= 2 {
+		return false
+	}
+	before, after := c.Trials[0].Shown(report.Old), c.Trials[0].Shown(report.New)
+	return !slices.ContainsFunc(c.Trials[1:], func(t report.Trial) bool {
+		return t.Shown(report.Old) != before || t.Shown(report.New) != after
+	})
 }
 
 // longerWins takes one trial a case, so that the reruns of one case do not speak for the suite.

@@ -1,0 +1,9 @@
+package action
+
+import (
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/testkit/roomy"
+)
+
+func TestMain(m *testing.M) { roomy.Run(m) }

@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/testkit/roomy"
+)
+
+func TestMain(m *testing.M) { roomy.Run(m) }

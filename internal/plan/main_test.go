@@ -1,0 +1,9 @@
+package plan_test
+
+import (
+	"testing"
+
+	"github.com/ruletrial/ruletrial/internal/testkit/roomy"
+)
+
+func TestMain(m *testing.M) { roomy.Run(m) }
