@@ -108,9 +108,11 @@ func (c command) like(models config.ModelFlags) command {
 // again gives a command the revision and the models of an earlier run.
 func (c command) again(o report.Origin) command { return c.flag("head", o.Head).like(o.ModelFlags) }
 
-// drafting gives draft, which has no judge, the model of an earlier run.
+// drafting gives draft, which has no judge, the model of an earlier run. The demo's script cannot write cases.
 func (c command) drafting(o report.Origin) command {
-	o.JudgeModel = ""
+	if o.JudgeModel = ""; o.Model == config.DemoModel {
+		o.Model = "BACKEND/MODEL"
+	}
 	return c.like(o.ModelFlags)
 }
 

@@ -10,7 +10,9 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/ruletrial/ruletrial/internal/config"
 	"github.com/ruletrial/ruletrial/internal/plan"
+	"github.com/ruletrial/ruletrial/internal/report"
 )
 
 // pasted returns the arguments that a shell makes of a command line.
@@ -58,5 +60,12 @@ func TestAnErrorStaysTextInAComment(t *testing.T) {
 		if text := hostile().Example(seed); !slices.Equal(structure(text), structure("")) {
 			t.Fatalf("%q changed the comment's structure", text)
 		}
+	}
+}
+
+func TestDraftIsNeverOfferedTheDemosScript(t *testing.T) {
+	origin := report.Origin{ModelFlags: config.ModelFlags{Model: config.DemoModel}}
+	if got := ruletrial("draft").drafting(origin).String(); got != "ruletrial draft --model BACKEND/MODEL" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -14,7 +14,7 @@ func Growth(t report.Target) string {
 	if t.Status == instructions.Unchanged {
 		return words.Count(t.Size.New, "byte")
 	}
-	text := words.Number(change) + " bytes"
+	text := words.Count(change, "byte")
 	if change > 0 {
 		text = "+" + text
 	}

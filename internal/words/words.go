@@ -18,7 +18,7 @@ func Number(n int) string {
 // Count writes "1 case" or "2 cases".
 func Count(n int, noun string) string {
 	switch {
-	case n == 1:
+	case n == 1, n == -1:
 	case strings.HasSuffix(noun, "s"):
 		noun += "es"
 	default:

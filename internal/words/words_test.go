@@ -10,6 +10,7 @@ func TestWords(t *testing.T) {
 		{Number(-123), "-123"},
 		{Number(-1234567), "-1,234,567"},
 		{Count(1, "loss"), "1 loss"},
+		{Count(-1, "byte"), "-1 byte"},
 		{Count(2, "loss"), "2 losses"},
 		{Count(2000, "call"), "2,000 calls"},
 		{List(nil), ""},

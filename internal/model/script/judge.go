@@ -21,7 +21,7 @@ func (*Model) Judge(_ context.Context, req adapters.JudgeRequest) (adapters.Judg
 		a, aboutA := grade(criterion, req.Input, req.A)
 		b, aboutB := grade(criterion, req.Input, req.B)
 		j.Grades = append(j.Grades, adapters.Grades{A: a, B: b})
-		reasons = append(reasons, fmt.Sprintf("Answer a %s. Answer b %s.", aboutA, aboutB))
+		reasons = append(reasons, fmt.Sprintf("Answer A %s. Answer B %s.", aboutA, aboutB))
 		if a != b {
 			lead += map[adapters.Grade]int{adapters.Met: 1, adapters.Unmet: -1}[a]
 		}
