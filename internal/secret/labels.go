@@ -30,9 +30,9 @@ const (
 )
 
 var endings = map[label][]string{
-	password: {"password", "passwd", "passphrase", "_pass", "_pwd", "secret"},
-	token: {"token", "credential", "credentials", "_auth", "apikey", "api_key", "secretkey", "secret_key", "accesskey",
-		"access_key", "privatekey", "private_key", "accountkey", "signing_key", "encryption_key", "key_base", "key_data"},
+	password: {"password", "passwd", "passphrase", "_pass", "_pwd", "secret", "secretkey", "secret_key"},
+	token: {"token", "credential", "credentials", "_auth", "apikey", "api_key", "accesskey", "access_key", "privatekey",
+		"private_key", "accountkey", "signing_key", "encryption_key", "key_base", "key_data"},
 	header: {"authorization", "cookie"},
 }
 
@@ -55,6 +55,15 @@ func inName(c byte) bool {
 	return c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
+// lastName returns the name with which a text ends.
+func lastName(text string) string {
+	start := len(text)
+	for start > 0 && len(text)-start < 64 && inName(text[start-1]) {
+		start--
+	}
+	return text[start:]
+}
+
 // byLabels finds the values after "name=" and "name:", in the spellings of shells, settings, JSON and headers.
 func byLabels(text string) (found []span) {
 	for at := 0; at < len(text); at++ {
@@ -62,14 +71,14 @@ func byLabels(text string) (found []span) {
 			continue
 		}
 		end := len(strings.TrimRight(text[:at], " \t\"'\\]"))
-		start := end
-		for start > 0 && end-start < 64 && inName(text[start-1]) {
-			start--
-		}
-		if end-start < 3 {
+		name := lastName(text[:end])
+		if len(name) < 3 {
 			continue
 		}
-		name := text[start:end]
+		// "Access key" is one name.
+		if before, ok := strings.CutSuffix(text[:end-len(name)], " "); ok && (name == "key" || name == "Key") {
+			name = lastName(before) + "_" + name
+		}
 		if l := labelOf(name); l != harmless {
 			variable := text[at] == '=' && end == at && name == strings.ToUpper(name)
 			if s, ok := valueAt(text, at+1, l, variable); ok {
@@ -121,7 +130,8 @@ func valueAt(text string, start int, l label, variable bool) (span, bool) {
 	case len(value) < 4 || !literal(value):
 		return s, false
 	case variable || quote != "":
-		return s, l == password || len(value) >= 8 && (l == header || !strings.Contains(value, " "))
+		sentence := strings.Contains(value, " ") && !slices.ContainsFunc(strings.Fields(value), mixed)
+		return s, l == password || len(value) >= 8 && (l == header || !sentence)
 	case code(value):
 		return s, false
 	case l == password && !mixed(value):

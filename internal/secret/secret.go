@@ -48,8 +48,22 @@ var unescaped = strings.NewReplacer(`\n`, " \n", `\r`, "  ", `\t`, "  ", "\n+", 
 	`\u003d`, "     =", `\u0026`, "     &", `\u003c`, "     <", `\u003e`, "     >", `\u0022`, "      ",
 	`\u0027`, "      ", "%20", "   ", "%22", "   ", "%3D", "  =", "%3A", "  :", "%26", "  &")
 
+// spelledColour is a terminal's colour as JSON or a program's source spells it.
+var spelledColour = regexp.MustCompile(`\\+(?:u001[bB]|x1[bB]|033|e)\[[0-9;]*[mK]`)
+
 // Clean returns a text without its secrets and those met before, and with "~" for a home folder.
 func (r *Remover) Clean(text string) string {
+	cleaned := r.withoutSecrets(text)
+	// A colour may stand in the middle of a secret. It may also be source code, so it goes only along with one.
+	if plain := spelledColour.ReplaceAllString(text, ""); plain != text {
+		if without := r.withoutSecrets(plain); without != plain {
+			cleaned = without
+		}
+	}
+	return r.homes.ReplaceAllString(cleaned, "${1}${3}~${2}")
+}
+
+func (r *Remover) withoutSecrets(text string) string {
 	found := slices.Concat(byRules(text), byLabels(text))
 	if plain := unescaped.Replace(text); plain != text {
 		found = slices.Concat(found, byRules(plain), byLabels(plain))
@@ -79,7 +93,7 @@ func (r *Remover) Clean(text string) string {
 		}
 		end = max(end, s.end)
 	}
-	return r.homes.ReplaceAllString(out.String()+text[end:], "${1}${3}~${2}")
+	return out.String() + text[end:]
 }
 
 // distinctive reports whether a value can be removed wherever it stands. A password such as "postgres" cannot.

@@ -67,13 +67,33 @@ func TestValuesGoThatTheirSurroundingsGiveAway(t *testing.T) {
 		"machine a.example login ann password §": {word}, "echo § | docker login --password-stdin": {word},
 		"gh secret set DEPLOY --body §": {word}, "/a?sv=1&sig=§&b=1": {key}, "/a?X-Amz-Signature=§": {key},
 		"Authorization: Bearer §": {word}, "token: §": {word + word}, `API_KEY\u003d§`: {word + word},
-		"token%3D§%26a": {word + word},
-		`"one\n§\ntwo"`: {"ASIA" + madeUp(upper, 16), "dapi" + madeUp(hex, 32)}, "old_§.txt": {"ghp_" + key},
+		"token%3D§%26a": {word + word}, `"access key"="§"`: {key, word}, `SECRET_KEY = "§"`: {"two words"},
+		`"api_key": "§"`: {"live " + key},
+		`"one\n§\ntwo"`:  {"ASIA" + madeUp(upper, 16), "dapi" + madeUp(hex, 32)}, "old_§.txt": {"ghp_" + key},
 	} {
 		for _, value := range values {
 			want := strings.Replace(place, "§", secret.Mark, 1)
 			if got := clean(strings.Replace(place, "§", value, 1)); got != want || clean(got) != got {
 				t.Errorf("%s: got %q and then %q, want %q", value, got, clean(got), want)
+			}
+		}
+	}
+}
+
+func TestAColourThatIsSpelledOutHidesNoSecret(t *testing.T) {
+	key := madeUp(hex, 32)
+	for text, want := range map[string]string{
+		`‹31mAPI_TOKEN‹m=` + key:       "API_TOKEN=[redacted]",
+		`PASSWORD=‹1m` + key + `‹m`:    "PASSWORD=[redacted]",
+		`a ‹01;31mghp_‹m‹K` + key:      "a [redacted]",
+		`‹32mdapi` + key + `‹m`:        "[redacted]",
+		`dapi` + key + `‹mok`:          "[redacted]ok",
+		`printf '‹31mno token here‹m'`: `printf '‹31mno token here‹m'`,
+	} {
+		for _, start := range []string{`\u001b[`, `\\u001B[`, `\x1b[`, `\033[`, `\e[`} {
+			got := clean(strings.ReplaceAll(text, "‹", start))
+			if want := strings.ReplaceAll(want, "‹", start); got != want {
+				t.Errorf("got %q, want %q", got, want)
 			}
 		}
 	}
@@ -135,6 +155,7 @@ func TestCodeAndProseStay(t *testing.T) {
 		`"@auth/core": "0.34.2-beta.17"`, `key="user-profile-card-2"`, "Author: annsmith1984",
 		"<key>CFBundleVersion</key>", "the login and password fields", "echo $PASS | docker login --password-stdin",
 		"token = current_session_access", "['password', 'username']", "func(token string) error {",
+		`"token": "It is not valid."`, "the primary key: customer_number", "Flask(secret_key=secret_key, debug=debug)",
 	} {
 		if got := clean(text); got != text {
 			t.Errorf("%q became %q", text, got)
