@@ -53,17 +53,34 @@ var spelledColour = regexp.MustCompile(`\\+(?:u001[bB]|x1[bB]|033|e)\[[0-9;]*[mK
 
 // Clean returns a text without its secrets and those met before, and with "~" for a home folder.
 func (r *Remover) Clean(text string) string {
-	cleaned := r.withoutSecrets(text)
+	found := r.find(text)
 	// A colour may stand in the middle of a secret. It may also be source code, so it goes only along with one.
-	if plain := spelledColour.ReplaceAllString(text, ""); plain != text {
-		if without := r.withoutSecrets(plain); without != plain {
-			cleaned = without
+	if colours := spelledColour.FindAllStringIndex(text, -1); colours != nil {
+		plain := spelledColour.ReplaceAllString(text, "")
+		if all := append(r.find(plain), uncoloured(found, colours)...); len(all) > 0 {
+			text, found = plain, all
 		}
 	}
-	return r.homes.ReplaceAllString(cleaned, "${1}${3}~${2}")
+	return r.homes.ReplaceAllString(marked(text, found), "${1}${3}~${2}")
 }
 
-func (r *Remover) withoutSecrets(text string) string {
+// uncoloured returns where spans lie once the colours are taken out of their text.
+func uncoloured(spans []span, colours [][]int) (moved []span) {
+	for _, s := range spans {
+		to := s
+		for _, c := range colours {
+			to.start -= max(0, min(c[1], s.start)-c[0])
+			to.end -= max(0, min(c[1], s.end)-c[0])
+		}
+		if to.start < to.end {
+			moved = append(moved, to)
+		}
+	}
+	return moved
+}
+
+// find returns the secrets in a text, in no order, and remembers the distinctive ones.
+func (r *Remover) find(text string) []span {
 	found := slices.Concat(byRules(text), byLabels(text))
 	if plain := unescaped.Replace(text); plain != text {
 		found = slices.Concat(found, byRules(plain), byLabels(plain))
@@ -84,6 +101,11 @@ func (r *Remover) withoutSecrets(text string) string {
 			found = append(found, span{from - len(value), from})
 		}
 	}
+	return found
+}
+
+// marked returns a text with one Mark for each run of spans that touch.
+func marked(text string, found []span) string {
 	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	end := 0

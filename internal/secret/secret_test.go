@@ -99,6 +99,17 @@ func TestAColourThatIsSpelledOutHidesNoSecret(t *testing.T) {
 	}
 }
 
+func TestAKeyThatOnlyAColourSetsApartGoesBesideAnotherSecret(t *testing.T) {
+	words := strings.Repeat("connected_to_the_server_", 5)
+	for _, place := range []string{"§‹" + words, "‹" + words + "‹§"} {
+		text := strings.NewReplacer("§", madeUp(alnum, 48), "‹", `\e[m`).Replace(place + " API_TOKEN=" + madeUp(hex, 12))
+		want := strings.NewReplacer("§", secret.Mark, "‹", "").Replace(place + " API_TOKEN=§")
+		if got := clean(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAPrivateKeyGoesEvenInPart(t *testing.T) {
 	begin, end := "-----BEGIN RSA PRIVATE"+" KEY-----\n", "-----END RSA PRIVATE"+" KEY-----"
 	body := madeUp(small, 64) + "\n" + madeUp(small, 10) + "==\n"
